@@ -1,0 +1,90 @@
+"""Results kept between runs, under keys that hash everything they depend on."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+
+import xxhash
+
+from coliee_hf.portable.errors import ColieeError
+
+_keeping = ContextVar("keeping", default=False)
+
+
+def home() -> Path:
+    """The cache folder: `COLIEE_CACHE`, else `coliee-hf` in the user's cache folder."""
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "coliee-hf"
+    folder = Path(os.environ.get("COLIEE_CACHE") or default).expanduser().absolute()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def digest(*parts: str | bytes) -> str:
+    """A 128-bit hash of a sequence of texts, which tells ("ab", "c") from ("a", "bc")."""
+    state = xxhash.xxh3_128()
+    for part in parts:
+        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
+        state.update(len(data).to_bytes(8, "little"))
+        state.update(data)
+    return state.hexdigest()
+
+
+def digest_files(paths: Iterable[Path]) -> str:
+    """A hash of these files' names and contents, read a block at a time."""
+    state = xxhash.xxh3_128()
+    for path in sorted(paths):
+        state.update(digest(path.name, str(path.stat().st_size)).encode())
+        with path.open("rb") as file:
+            while block := file.read(1 << 22):
+                state.update(block)
+    return state.hexdigest()
+
+
+@cache
+def digest_source(*patterns: str) -> str:
+    """A hash of the package's own source files, so that changed code misses the cache."""
+    package = Path(__file__).parent
+    return digest_files(path for pattern in patterns for path in package.glob(pattern))
+
+
+@contextmanager
+def keeping_scores() -> Iterator[None]:
+    """Keep scores on disk within this block. Experiments do; pipelines and searches do not."""
+    token = _keeping.set(True)
+    try:
+        yield
+    finally:
+        _keeping.reset(token)
+
+
+def remembered(
+    keys: Sequence[str], compute: Callable[[list[int]], Iterable[tuple[int, bytes]]]
+) -> list[bytes]:
+    """The value of each key. `compute` gets the positions of those not yet known.
+
+    It yields (position, value) in any order. Each value is stored as it arrives, so a killed run
+    resumes where it stopped, and a key that occurs twice is computed once.
+    """
+    path = home() / "scores.sqlite" if _keeping.get() else ":memory:"
+    try:
+        with closing(sqlite3.connect(path, timeout=600, isolation_level=None)) as store:
+            store.execute("PRAGMA journal_mode = WAL")
+            store.execute("PRAGMA synchronous = NORMAL")
+            store.execute("CREATE TABLE IF NOT EXISTS scores (key TEXT PRIMARY KEY, value BLOB)")
+            positions = {key: position for position, key in enumerate(keys)}
+            known = {
+                key: row[0]
+                for key in positions
+                for row in store.execute("SELECT value FROM scores WHERE key = ?", (key,))
+            }
+            if missing := [position for key, position in positions.items() if key not in known]:
+                for position, value in compute(missing):
+                    known[keys[position]] = value
+                    store.execute("REPLACE INTO scores VALUES (?, ?)", (keys[position], value))
+    except sqlite3.Error as error:
+        raise ColieeError(f"{path}: {error}. This cache is safe to delete.") from error
+    return [known[key] for key in keys]

@@ -1,0 +1,28 @@
+"""The `coliee` command. Commands import what they need when called, so `--help` is quick."""
+
+import logging
+import sys
+
+import typer
+
+from coliee_hf.portable.errors import ColieeError
+
+app = typer.Typer(
+    help="Legal retrieval and entailment for the four COLIEE tasks.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Bad input ends in one message and exit status 1."""
+    log = logging.getLogger("coliee_hf")
+    log.handlers = [logging.StreamHandler()]
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="coliee")
+    except (ColieeError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)

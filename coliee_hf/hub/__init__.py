@@ -1,0 +1,1 @@
+"""Registration with the Hugging Face libraries, pipelines, model cards and publishing."""

@@ -1,0 +1,21 @@
+"""Run: what scorers make, and what cutoffs, measures and reports read."""
+
+from itertools import islice
+
+from coliee_hf.portable.ranking import Ranking
+
+Run = dict[str, Ranking]
+"""A ranking for each query id."""
+
+Answers = dict[str, list[str]]
+"""The documents that a cutoff selected for each query id, best first."""
+
+
+def top(run: Run, k: int) -> Run:
+    """Keep each query's best `k` documents."""
+    return {query: dict(islice(ranking.items(), k)) for query, ranking in run.items()}
+
+
+def verdict(selected: list[str]) -> str:
+    """Task 4's answer: yes if any article was selected."""
+    return "Y" if selected else "N"
