@@ -1,0 +1,1 @@
+"""Measures, `evaluate` metrics, submission files, comparisons and the report."""

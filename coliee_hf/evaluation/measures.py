@@ -1,0 +1,167 @@
+"""The competition's measures, over one list of ids (or one label) for each query.
+
+An id that is listed twice counts once. A query with no answer or no gold scores zero, and is never
+skipped. A "micro" average pools the counts of all queries; a "macro" one averages their scores.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coliee_hf.portable.errors import ColieeError
+
+T = TypeVar("T")
+Array = NDArray[Any]
+Lists = Sequence[Sequence[str]]
+Average = Literal["micro", "macro"]
+
+DEPTHS = (5, 10, 30)
+"""The depths at which the organisers report recall."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A measure as sum(parts) / sum(wholes), with a term for each query, so it can be resampled."""
+
+    parts: Array
+    wholes: Array
+
+    @property
+    def value(self) -> float:
+        return float(ratio(self.parts.sum(), self.wholes.sum()))
+
+    @property
+    def each(self) -> Array:
+        """Each query's own score."""
+        return ratio(self.parts, self.wholes)
+
+    def averaged(self, average: Average) -> "Tally":
+        """The pooled counts as they are ("micro"), or with all queries of equal weight."""
+        if average not in ("micro", "macro"):
+            raise ColieeError(f'average must be "micro" or "macro", not {average!r}.')
+        return self if average == "micro" else _mean(self.each)
+
+
+def ratio(parts: Array, wholes: Array) -> Array:
+    """`parts / wholes`, and zero where there is no whole."""
+    return np.divide(parts, wholes, out=np.zeros(np.shape(parts)), where=wholes != 0)
+
+
+def values(tallies: dict[str, Tally]) -> dict[str, float]:
+    return {name: tally.value for name, tally in tallies.items()}
+
+
+def f1(predictions: Lists, references: Lists, average: Average = "micro") -> dict[str, float]:
+    """Precision, recall and F1. Tasks 1 and 2 pool the counts.
+
+    >>> f1([["a", "b"], []], [["a"], ["c"]])
+    {'precision': 0.5, 'recall': 0.5, 'f1': 0.5}
+    """
+    return values(tally_sets(predictions, references, 1, average))
+
+
+def f2(predictions: Lists, references: Lists, average: Average = "macro") -> dict[str, float]:
+    """Precision, recall and F2. Task 3 averages the queries' scores.
+
+    >>> f2([["a"], []], [["a"], ["b", "c"]])
+    {'precision': 0.5, 'recall': 0.5, 'f2': 0.5}
+    """
+    return values(tally_sets(predictions, references, 2, average))
+
+
+def mean_average_precision(predictions: Lists, references: Lists) -> float:
+    """MAP of rankings, best first. Gold that is not ranked counts as zero.
+
+    >>> mean_average_precision([["x", "a"]], [["a", "b"]])
+    0.25
+    """
+    return tally_rankings(predictions, references, ())["map"].value
+
+
+def recall_at_k(
+    predictions: Lists,
+    references: Lists,
+    k: int | Iterable[int] = DEPTHS,
+    average: Average = "macro",
+) -> dict[str, float]:
+    """The share of gold in the first `k` of each ranking.
+
+    >>> recall_at_k([["x", "a"]], [["a", "b"]], k=[1, 2])
+    {'recall_at_1': 0.0, 'recall_at_2': 0.5}
+    """
+    depths = list(k) if isinstance(k, Iterable) else [k]
+    if not depths or not all(isinstance(d, int | np.integer) and d > 0 for d in depths):
+        raise ColieeError(f"k must be a positive whole number, or a list of them, not {k!r}.")
+    tallies = tally_rankings(predictions, references, depths, average)
+    del tallies["map"]
+    return values(tallies)
+
+
+def accuracy(predictions: Sequence[object], references: Sequence[object]) -> float:
+    """The share of labels that are right.
+
+    >>> accuracy(["Y", "N"], ["Y", "Y"])
+    0.5
+    """
+    return tally_labels(predictions, references).value
+
+
+def tally_sets(
+    predictions: Lists, references: Lists, beta: int, average: Average
+) -> dict[str, Tally]:
+    """Precision, recall and F-beta of the answers."""
+    sets = ((set(answer), set(gold)) for answer, gold in _paired(predictions, references))
+    counts = [(len(answer & gold), len(answer), len(gold)) for answer, gold in sets]
+    hits, answered, relevant = np.array(counts, dtype=float).reshape(-1, 3).T
+    pooled = {
+        "precision": Tally(hits, answered),
+        "recall": Tally(hits, relevant),
+        f"f{beta}": Tally((1 + beta**2) * hits, beta**2 * relevant + answered),
+    }
+    return {name: tally.averaged(average) for name, tally in pooled.items()}
+
+
+def tally_rankings(
+    predictions: Lists,
+    references: Lists,
+    depths: Iterable[int] = DEPTHS,
+    average: Average = "macro",
+) -> dict[str, Tally]:
+    """MAP, and recall at each depth. `average` applies to recall."""
+    found: list[tuple[int, int, int]] = []
+    sizes = []
+    for query, (ranking, reference) in enumerate(_paired(predictions, references)):
+        gold = set(reference)
+        places = [place for place, doc in enumerate(dict.fromkeys(ranking), 1) if doc in gold]
+        found.extend((query, hit, place) for hit, place in enumerate(places, 1))
+        sizes.append(len(gold))
+    queries, hits, ranks = np.array(found, dtype=int).reshape(-1, 3).T
+    relevant = np.array(sizes, dtype=float)
+
+    def per_gold(weights: Array) -> Tally:
+        return Tally(np.bincount(queries, weights, len(sizes)), relevant)
+
+    recalls = {f"recall_at_{k}": per_gold(ranks <= k).averaged(average) for k in depths}
+    return {"map": per_gold(hits / ranks).averaged("macro"), **recalls}
+
+
+def tally_labels(predictions: Sequence[object], references: Sequence[object]) -> Tally:
+    """Accuracy of the labels."""
+    right = [bool(said == truth) for said, truth in _paired(predictions, references)]
+    return _mean(np.array(right, dtype=float))
+
+
+def _mean(scores: Array) -> Tally:
+    return Tally(scores, np.ones(len(scores)))
+
+
+def _paired(predictions: Sequence[T], references: Sequence[T]) -> Iterator[tuple[T, T]]:
+    if len(predictions) != len(references):
+        raise ColieeError(
+            f"{len(predictions)} predictions for {len(references)} references. "
+            "Give one of each for every query."
+        )
+    return zip(predictions, references, strict=True)

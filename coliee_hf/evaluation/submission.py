@@ -1,0 +1,140 @@
+"""The organisers' submission formats: writing them, and reading their lines."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+import numpy as np
+
+from coliee_hf.files import read_text
+from coliee_hf.portable.errors import ColieeError
+from coliee_hf.portable.ranking import Ranking
+from coliee_hf.run import Answers, Run, verdict
+
+SUBMISSION, LONG_SUBMISSION = "submission.txt", "submission-L.txt"
+
+_LARGEST = 1e30
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+
+
+class Format(Enum):
+    """The fields of a line."""
+
+    PAIRS = "query document tag"
+    TREC = "query Q0 document rank score tag"
+    VERDICTS = "query Y|N tag"
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One line of a submission. `answer` is a document id, or Y or N."""
+
+    number: int
+    fields: list[str]
+    answer: str
+    score: float = 0.0
+
+    @property
+    def query(self) -> str:
+        return self.fields[0]
+
+
+def check_tag(tag: str, where: str = "") -> None:
+    """Refuse a run tag that the organisers would."""
+    if not re.fullmatch(r"[A-Za-z0-9]{1,12}", tag):
+        raise ColieeError(f"{where}the run tag {tag!r} must be 1 to 12 ASCII letters and digits.")
+
+
+def spelled(name: str) -> str:
+    """An id as a submission spells it."""
+    return name.removesuffix(".txt")
+
+
+def render(form: Format, queries: Iterable[str], answers: Answers, run: Run, tag: str) -> str:
+    """A submission's text.
+
+    >>> render(Format.TREC, ["q"], {"q": ["3-2"]}, {"q": {"3-2": 0.5, "9": 0.1}}, "TAG")
+    'q Q0 3-2 1 0.5 TAG\\n'
+    """
+    check_tag(tag)
+    rows: list[tuple[str, ...]] = []
+    for query in queries:
+        name, chosen = _field(query), list(dict.fromkeys(answers.get(query, ())))
+        if form is Format.PAIRS:
+            rows += [(name, _field(doc)) for doc in chosen]
+        elif form is Format.TREC:
+            scores = run.get(query, {})
+            ranking = _readable({_field(doc): scores.get(doc, 0.0) for doc in chosen})
+            rows += [(name, "Q0", doc, str(n), score) for n, (doc, score) in enumerate(ranking, 1)]
+        elif query in answers:
+            rows.append((name, verdict(chosen)))
+    return join(rows, tag)
+
+
+def join(rows: Iterable[Iterable[str]], tag: str) -> str:
+    """Lines of these fields, each closed by the tag."""
+    return "".join(f"{' '.join(row)} {tag}\n" for row in rows)
+
+
+def parse(path: Path, form: Format) -> list[Line]:
+    """The lines of a submission, less blank ones and `/* comments */`. Ids are not looked up."""
+    lines: list[Line] = []
+    for number, text in enumerate(read_text(path).split("\n"), 1):
+        fields = text.split()
+        if not fields or (fields[0].startswith("/*") and fields[-1].endswith("*/")):
+            continue
+        where = f"{path}, line {number}: "
+        lines.append(_line(number, fields, form, where))
+        if len(lines) == 1:
+            check_tag(fields[-1], where)
+        elif fields[-1] != (tag := lines[0].fields[-1]):
+            raise ColieeError(
+                f"{where}the run tag is {fields[-1]!r}, but {tag!r} on line {lines[0].number}. "
+                "A file holds one run."
+            )
+    if not lines:
+        raise ColieeError(f"{path}: holds no answers. Each line should be `{form.value}`.")
+    return lines
+
+
+def _line(number: int, fields: list[str], form: Format, where: str) -> Line:
+    if len(fields) != len(expected := form.value.split()):
+        raise ColieeError(
+            f"{where}expected the {len(expected)} fields `{form.value}`, separated by spaces, "
+            f"but found {len(fields)}."
+        )
+    if form is Format.VERDICTS and fields[1] not in ("Y", "N"):
+        raise ColieeError(f"{where}the answer must be Y or N, not {fields[1]!r}.")
+    if form is not Format.TREC:
+        return Line(number, fields, fields[1])
+    _, q0, doc, rank, score, _ = fields
+    if q0 != "Q0":
+        raise ColieeError(f"{where}the second field must be Q0, not {q0!r}.")
+    if not (rank.isascii() and rank.isdigit()):
+        raise ColieeError(f"{where}the rank must be a whole number, not {rank!r}.")
+    if not _NUMBER.fullmatch(score) or abs(float(score)) > float(np.finfo(np.float32).max):
+        raise ColieeError(f"{where}the score must be a finite number such as 0.84, not {score!r}.")
+    return Line(number, fields, doc, float(score))
+
+
+def _field(name: str) -> str:
+    if (field := spelled(name)).split() != [field]:
+        raise ColieeError(f"The id {name!r} cannot be one field of a submission. Rename it.")
+    return field
+
+
+def _readable(ranking: Ranking) -> Iterator[tuple[str, str]]:
+    """Ids with scores from which trec_eval, which ignores ranks, gets back this very order.
+
+    A score that would sort above its predecessor is put just below it.
+    """
+    scores = np.nan_to_num(list(ranking.values()), nan=-_LARGEST).clip(-_LARGEST, _LARGEST)
+    above = (math.inf, "")
+    for doc, score in zip(ranking, scores.astype(np.float32), strict=True):
+        if (score, doc) >= above:
+            score = np.float32(above[0] - max(abs(above[0]) * 2**-22, 1 / _LARGEST))
+        above = (float(score), doc)
+        yield doc, str(score)
