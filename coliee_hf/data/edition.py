@@ -1,0 +1,60 @@
+"""Edition: one task in one year, found but not yet read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from coliee_hf.data.ids import natural, some
+from coliee_hf.portable.errors import ColieeError
+from coliee_hf.split import Split
+
+
+@dataclass(frozen=True)
+class Splits:
+    """What a reader returns. `notes` tell of anything in the files that a user should know."""
+
+    train: Split
+    validation: Split
+    test: Split
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Edition:
+    """A year that some download can serve.
+
+    Attributes:
+        year: The competition year, or None for a user's own collection.
+        where: The file or folder that stands for the download in messages.
+        read: Reads the splits.
+        preference: Among downloads that serve the same year, the highest is used.
+    """
+
+    year: int | None
+    where: Path
+    read: Callable[[], Splits]
+    preference: tuple[int, ...] = ()
+
+
+def choose(editions: list[Edition], year: int | None, what: str) -> Edition:
+    """The edition of this year, or of the newest."""
+    years = sorted({edition.year for edition in editions}, key=lambda year: year or 0)
+    if year is not None and year not in years:
+        known = f"It has {some(years, 30)}" if years[0] else "Your own collection has no years"
+        raise ColieeError(f"{what} has no year {year}. {known}.")
+    matches = [edition for edition in editions if edition.year == (year or years[-1])]
+    best = max(edition.preference for edition in matches)
+    first, *others = (edition for edition in matches if edition.preference == best)
+    if others:
+        raise ColieeError(
+            f"{what} is there twice for {first.year}: {first.where} and {others[0].where}. "
+            "Name a folder that holds one of them."
+        )
+    return first
+
+
+def hold_out(split: Split, every: int = 5) -> tuple[Split, Split]:
+    """The rest, and every fifth query in id order."""
+    queries = sorted(split.queries, key=natural)
+    rest = [query for place, query in enumerate(queries, 1) if place % every]
+    return split.select(rest), split.select(queries[every - 1 :: every])

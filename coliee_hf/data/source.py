@@ -1,0 +1,78 @@
+"""Source: the folder or zip that a user names, and the tasks and years in it."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from coliee_hf.data import cases, exams
+from coliee_hf.data.edition import Edition, choose
+from coliee_hf.data.tree import Tree
+from coliee_hf.portable.errors import ColieeError
+from coliee_hf.progress import log
+from coliee_hf.split import Data
+
+SAMPLE = Path(__file__).parent / "sample"
+"""Invented law in the organisers' layouts."""
+
+_STATUTE = "civil_code_en-1to724-2.txt and riteval_*.xml"
+EXPECTED = {
+    "task1": "a folder of cases and task1_train_labels.json",
+    "task2": "folders such as 001/paragraphs/ and task2_train_labels.json",
+    "task3": _STATUTE,
+    "task4": _STATUTE,
+}
+
+
+class Source:
+    """The data at a path. With no path it is `COLIEE_DATA`, else the sample, which is announced."""
+
+    def __init__(self, data: str | Path | None = None) -> None:
+        if data is None:
+            data = os.environ.get("COLIEE_DATA") or None
+        if data is None:
+            log.warning(
+                "No data was named, so this is the bundled sample of invented law. "
+                "For real results, give --data or set COLIEE_DATA."
+            )
+        if data == "":
+            raise ColieeError("The path of the data is empty. Name a folder or a zip.")
+        self.tree = Tree(Path(data or SAMPLE).expanduser().absolute())
+        self._editions: dict[str, list[Edition]] = {}
+
+    def editions(self, task: str) -> list[Edition]:
+        """Every year that is here for a task. Incomplete files are an error."""
+        if task not in EXPECTED:
+            raise ColieeError(f"There is no task {task!r}. Choose from {', '.join(EXPECTED)}.")
+        if task not in self._editions:
+            reader = cases if task in ("task1", "task2") else exams
+            self._editions[task] = reader.find(task, self.tree)
+        return self._editions[task]
+
+    def edition(self, task: str, year: int | None = None) -> Edition:
+        """This year's edition, or the newest."""
+        if not (editions := self.editions(task)):
+            raise ColieeError(
+                f"{self.tree.root}: no data for {task}. Name the folder or zip that holds "
+                f"{EXPECTED[task]}. The organisers send it on request: https://coliee.org."
+            )
+        return choose(editions, year, f"{self.tree.root}: {task}")
+
+    def kind(self, edition: Edition) -> Literal["coliee", "sample", "own"]:
+        if edition.year is None:
+            return "own"
+        return "sample" if self.tree.root.resolve().is_relative_to(SAMPLE.resolve()) else "coliee"
+
+
+def load(task: str, data: str | Path | None = None, year: int | None = None) -> Data:
+    """Read one task ("task1" ... "task4") of one year, by default the newest.
+
+    `data` is the organisers' folder or zip, or a collection with qrels. With None it is
+    `COLIEE_DATA`, else the bundled sample.
+    """
+    source = Source(data)
+    edition = source.edition(task, year)
+    splits = edition.read()
+    for note in splits.notes:
+        log.warning(note)
+    kind = source.kind(edition)
+    return Data(task, edition.year, kind, splits.train, splits.validation, splits.test)
