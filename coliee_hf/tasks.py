@@ -2,15 +2,23 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from coliee_hf.evaluation import saved
-from coliee_hf.evaluation.judging import LONG_LIST, Measure, judge
+from coliee_hf.evaluation import checking, saved
+from coliee_hf.evaluation.judging import LONG_LIST, Measure, Rankings, judge
 from coliee_hf.evaluation.measures import values
-from coliee_hf.evaluation.outcome import Outcome
-from coliee_hf.evaluation.submission import LONG_SUBMISSION, SUBMISSION, Format, render
+from coliee_hf.evaluation.outcome import Outcome, Part
+from coliee_hf.evaluation.submission import (
+    FORMATS,
+    LONG_SUBMISSION,
+    SUBMISSION,
+    Format,
+    long_list_beside,
+    render,
+)
 from coliee_hf.files import write_json
 from coliee_hf.portable.errors import ColieeError
-from coliee_hf.run import Answers, Run, top
+from coliee_hf.run import Answers, top
 from coliee_hf.split import Data, Split
 
 
@@ -20,7 +28,10 @@ class Task:
 
     name: str
     measure: Measure
-    form: Format
+
+    @property
+    def form(self) -> Format:
+        return FORMATS[self.name]
 
     def load(self, data: str | Path | None = None, year: int | None = None) -> Data:
         """This task's splits, from the organisers' files or else the sample."""
@@ -34,9 +45,41 @@ class Task:
             return tallies[self.measure].value
         raise ColieeError(f"These {self.name} queries have no labels to measure against.")
 
-    def measures(self, answers: Answers, run: Run | None, split: Split) -> dict[str, float]:
+    def measures(self, answers: Answers, run: Rankings | None, split: Split) -> dict[str, float]:
         """All of the task's measures, or none if the split has no labels."""
         return values(judge(self.measure, answers, split, run))
+
+    def score(
+        self, path: Path, data: Data, long_list: Path | None = None, part: Part | None = None
+    ) -> dict[str, Any]:
+        """Validate a submission, and measure it if its queries have labels.
+
+        Unless they are given, the long list is looked for beside it, and its ids tell the part.
+        """
+        if long_list and self.form is not Format.TREC:
+            raise ColieeError(f"{self.name} has no long list; only task3 has.")
+        part = part or checking.answered_part(path, self.form, data)
+        split = getattr(data, part)
+        among = f"the {part} queries of {self.name} {data.year or ''}".strip()
+        among += " in the sample (name real data with --data)" * (data.source == "sample")
+        short = checking.read(path, self.form, split, among)
+        rankings, warnings = None, short.warnings
+        if self.form is Format.TREC:
+            if long_list or long_list_beside(path).is_file():
+                long = checking.read(long_list or long_list_beside(path), self.form, split, among)
+                rankings, warnings = long.answers, warnings + long.warnings
+            else:
+                warnings.append(f"No long list {long_list_beside(path)}, so no MAP or R@k.")
+        return {
+            "task": self.name,
+            "year": data.year,
+            "source": data.source,
+            "part": part,
+            "queries": len(split.queries),
+            "answered": len(short.answers),
+            **self.measures(short.answers, rankings, split),
+            "warnings": warnings,
+        }
 
     def write(self, outcome: Outcome, folder: Path, tag: str) -> None:
         """Write the submission, metrics.json, answers.json and report.html."""
@@ -57,9 +100,9 @@ class Task:
 TASKS = {
     task.name: task
     for task in (
-        Task("task1", "f1", Format.PAIRS),
-        Task("task2", "f1", Format.PAIRS),
-        Task("task3", "f2", Format.TREC),
-        Task("task4", "accuracy", Format.VERDICTS),
+        Task("task1", "f1"),
+        Task("task2", "f1"),
+        Task("task3", "f2"),
+        Task("task4", "accuracy"),
     )
 }

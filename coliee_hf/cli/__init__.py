@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from coliee_hf.cli.results import compare, score, submit
 from coliee_hf.portable.errors import ColieeError
 
 app = typer.Typer(
@@ -14,6 +15,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(score)
+app.command()(compare)
+app.command()(submit)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -4,7 +4,7 @@ An id that is listed twice counts once. A query with no answer or no gold scores
 skipped. A "micro" average pools the counts of all queries; a "macro" one averages their scores.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -154,14 +154,18 @@ def tally_labels(predictions: Sequence[object], references: Sequence[object]) ->
     return _mean(np.array(right, dtype=float))
 
 
-def _mean(scores: Array) -> Tally:
-    return Tally(scores, np.ones(len(scores)))
-
-
-def _paired(predictions: Sequence[T], references: Sequence[T]) -> Iterator[tuple[T, T]]:
+def check_paired(predictions: Sized, references: Sized) -> None:
     if len(predictions) != len(references):
         raise ColieeError(
             f"{len(predictions)} predictions for {len(references)} references. "
             "Give one of each for every query."
         )
+
+
+def _mean(scores: Array) -> Tally:
+    return Tally(scores, np.ones(len(scores)))
+
+
+def _paired(predictions: Sequence[T], references: Sequence[T]) -> Iterator[tuple[T, T]]:
+    check_paired(predictions, references)
     return zip(predictions, references, strict=True)

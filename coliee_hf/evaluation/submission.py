@@ -28,6 +28,14 @@ class Format(Enum):
     VERDICTS = "query Y|N tag"
 
 
+FORMATS = {
+    "task1": Format.PAIRS,
+    "task2": Format.PAIRS,
+    "task3": Format.TREC,
+    "task4": Format.VERDICTS,
+}
+
+
 @dataclass(frozen=True, slots=True)
 class Line:
     """One line of a submission. `answer` is a document id, or Y or N."""
@@ -48,9 +56,14 @@ def check_tag(tag: str, where: str = "") -> None:
         raise ColieeError(f"{where}the run tag {tag!r} must be 1 to 12 ASCII letters and digits.")
 
 
-def spelled(name: str) -> str:
-    """An id as a submission spells it."""
-    return name.removesuffix(".txt")
+def long_list_beside(path: Path) -> Path:
+    """Where a Task 3 submission's long list would be.
+
+    >>> [long_list_beside(Path(name)).name for name in ("submission.txt", "R01.task3.TAG")]
+    ['submission-L.txt', 'R01.task3-L.TAG']
+    """
+    name, changed = re.subn(r"(?<=task3)(?=\.)", "-L", path.name, count=1)
+    return path.with_name(name if changed else f"{path.stem}-L{path.suffix}")
 
 
 def render(form: Format, queries: Iterable[str], answers: Answers, run: Run, tag: str) -> str:
@@ -121,9 +134,9 @@ def _line(number: int, fields: list[str], form: Format, where: str) -> Line:
 
 
 def _field(name: str) -> str:
-    if (field := spelled(name)).split() != [field]:
+    if name.split() != [name]:
         raise ColieeError(f"The id {name!r} cannot be one field of a submission. Rename it.")
-    return field
+    return name
 
 
 def _readable(ranking: Ranking) -> Iterator[tuple[str, str]]:
