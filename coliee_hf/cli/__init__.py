@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from coliee_hf.cli.check import check
 from coliee_hf.cli.results import compare, score, submit
 from coliee_hf.portable.errors import ColieeError
 
@@ -15,6 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(check)
 app.command()(score)
 app.command()(compare)
 app.command()(submit)

@@ -32,7 +32,8 @@ def _task1_editions(shelf: Shelf, tests: list[Shelf]) -> list[Edition]:
             raise ColieeError(f"{test.path}: the training files of that year are missing.")
     if len(tests) > 1:
         raise ColieeError(f"{tests[0].path} and {tests[1].path} are both the test. Keep one.")
-    return [Edition(year, shelf.path, partial(_task1, shelf, tests[0] if tests else None))]
+    read = partial(_task1, shelf, tests[0] if tests else None)
+    return [Edition(year, shelf.path, read, pooled=shelf.flat)]
 
 
 def _task1(shelf: Shelf, tested: Shelf | None) -> Splits:
@@ -75,7 +76,7 @@ def _task2_editions(shelf: Shelf, tests: list[Shelf]) -> list[Edition]:
             f"or use a later download, whose queries go beyond {max(shelf.ids, key=natural)}."
         )
     return [
-        Edition(year, shelf.path, partial(_task2, shelf, test, year), (years[-1],))
+        Edition(year, shelf.path, partial(_task2, shelf, test, year), (years[-1],), False)
         for year, test in served.items()
     ]
 

@@ -11,12 +11,13 @@ from coliee_hf.split import Split
 
 @dataclass(frozen=True)
 class Splits:
-    """What a reader returns. `notes` tell of anything in the files that a user should know."""
+    """What a reader returns. `notes` are warnings; `facts` are only for `coliee check`."""
 
     train: Split
     validation: Split
     test: Split
     notes: list[str] = field(default_factory=list)
+    facts: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,14 @@ class Edition:
         where: The file or folder that stands for the download in messages.
         read: Reads the splits.
         preference: Among downloads that serve the same year, the highest is used.
+        pooled: The queries share one pool of documents.
     """
 
     year: int | None
     where: Path
     read: Callable[[], Splits]
     preference: tuple[int, ...] = ()
+    pooled: bool = True
 
 
 def choose(editions: list[Edition], year: int | None, what: str) -> Edition:

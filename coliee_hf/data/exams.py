@@ -17,6 +17,7 @@ from coliee_hf.split import Corpus, Document, Split
 
 _EXAM = re.compile(r"(?<![a-z\d])([HR])(\d\d?)(?![a-z\d])", re.IGNORECASE)
 _ERAS = {"H": 1989, "R": 2019}  # H29 is the test of 2018, and R01 that of 2020
+_FIRST_YEAR = 2018  # earlier competitions did not take one exam a year
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class _Paper:
     @property
     def has_articles(self) -> bool:
         return any(question.articles for question in self.questions.values())
+
+    def overlaps(self, other: "_Paper") -> bool:
+        statements = {question.statement for question in other.questions.values()}
+        return any(question.statement in statements for question in self.questions.values())
 
 
 def find(task: str, tree: Tree) -> list[Edition]:
@@ -50,12 +55,13 @@ def find(task: str, tree: Tree) -> list[Edition]:
         for code in texts:
             own = [p for p in asked if _is_nearest(code, texts, p.path)]
             exams = _by_year(task, own)
-            for year in sorted(exams)[1:]:
+            newest = max((y for y, paper in exams.items() if not paper.is_test), default=0)
+            for year in [y for y in list(exams)[1:] if y >= min(_FIRST_YEAR, max(exams))]:
                 read = partial(_splits, task, tree.real(code), exams, year)
-                editions.append(Edition(year, code, read, (not japanese, max(exams))))
+                editions.append(Edition(year, code, read, (not japanese, newest, max(exams))))
     if not editions:
         raise ColieeError(
-            f"{files[0]} is the only exam. A year needs a test exam and at least one before it."
+            f"{files[0]}: a year needs a test exam and an earlier one (riteval_*.xml)."
         )
     return editions
 
@@ -108,17 +114,23 @@ def _read_paper(path: Path, tree: Tree) -> _Paper:
 
 def _by_year(task: str, papers: list[_Paper]) -> dict[int, _Paper]:
     """One file a year: the exam with its answers, else the task's own test file, else the other."""
-    past = [paper.year for paper in papers if paper.year and not paper.is_test]
+    past = {paper.year: paper for paper in papers if paper.year and not paper.is_test}
     if not past:
         return {}
     following = max(past) + 1
+
+    def year(paper: _Paper) -> int:
+        """A test file follows the exams, unless it is an old one that they have taken in."""
+        if paper.year in past and paper.is_test and not paper.overlaps(past[paper.year]):
+            return following
+        return min(paper.year or following, following)
 
     def rank(paper: _Paper) -> tuple[bool, bool]:
         return not paper.is_test, paper.is_test and paper.has_articles == (task == "task4")
 
     chosen: dict[int, _Paper] = {}
     for paper in sorted(papers, key=rank, reverse=True):
-        rival = chosen.setdefault(min(paper.year or following, following), paper)
+        rival = chosen.setdefault(year(paper), paper)
         if rank(rival) == rank(paper) and rival.questions != paper.questions:
             raise ColieeError(
                 f"{rival.path} and {paper.path} differ, and are for the same year. Keep one."
@@ -146,7 +158,11 @@ def _splits(task: str, code_file: Path, exams: dict[int, _Paper], year: int) -> 
     train = Split({}, code)
     for split in answered[:-1]:
         train = train.join(split)
-    return Splits(train, answered[-1], test, notes)
+    if (named := exams[year].year or year) > year:
+        notes.append(f"{exams[year].path} is of {named}, but counts as {year}: exams are missing.")
+    heads = count_heads(read_text(code_file))
+    fact = f"The Code has {heads} article heads, {heads - len(code)} deleted: {len(code)} articles."
+    return Splits(train, answered[-1], test, notes, [fact])
 
 
 def _split(task: str, code: Corpus, paper: _Paper, exam: str) -> Split:

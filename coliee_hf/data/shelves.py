@@ -50,7 +50,7 @@ class LabelFile:
 
 @dataclass
 class Shelf:
-    """A folder of cases (`flat`), or of one folder a query, with the label files that refer to it."""
+    """A folder of cases (`flat`) or of query folders, and the label files that refer to it."""
 
     tree: Tree
     path: Path
@@ -143,13 +143,15 @@ class Shelf:
 
 
 def find_shelves(task: str, tree: Tree) -> list[Shelf]:
-    """A task's shelves. A flat folder is one only if a label file refers to it, or its name does."""
+    """A task's shelves. A flat folder counts if it has a label file, or is named for the task."""
     shelves = _shelves(tree)
     for path in tree.files(".json"):
         name = Name.of(path, tree)
         if name.task not in (None, task):
             continue
         expected = "label" in path.name.lower()
+        if not (expected or name.task or name.role):
+            continue
         try:
             file = LabelFile(path, name, read_labels(tree.real(path)))
         except ColieeError:
@@ -160,7 +162,11 @@ def find_shelves(task: str, tree: Tree) -> list[Shelf]:
             shelf.files.append(file)
         elif expected and name.task and file.labels:
             raise ColieeError(f"{path}: no folder has its queries ({some(file.labels, 3)}).")
-    return [s for s in shelves if s.task == task and (s.files or not s.flat or s.name.task == task)]
+    return [s for s in shelves if s.task == task and (s.files or not s.flat or _is_pool(s))]
+
+
+def _is_pool(shelf: Shelf) -> bool:
+    return shelf.name.task == shelf.task and sum(map(str.isdecimal, shelf.ids)) > 1
 
 
 def _shelves(tree: Tree) -> list[Shelf]:

@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from coliee_hf.data import cases, exams
-from coliee_hf.data.edition import Edition, choose
+from coliee_hf.data import cases, exams, own
+from coliee_hf.data.edition import Edition, Splits, choose
+from coliee_hf.data.ids import some
 from coliee_hf.data.tree import Tree
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.progress import log
@@ -21,6 +22,8 @@ EXPECTED = {
     "task3": _STATUTE,
     "task4": _STATUTE,
 }
+DATASETS = {f"coliee_{task}": task for task in EXPECTED}
+"""The task of each name that `load_dataset` takes."""
 
 
 class Source:
@@ -45,7 +48,9 @@ class Source:
             raise ColieeError(f"There is no task {task!r}. Choose from {', '.join(EXPECTED)}.")
         if task not in self._editions:
             reader = cases if task in ("task1", "task2") else exams
-            self._editions[task] = reader.find(task, self.tree)
+            with self.tree.naming():
+                found = reader.find(task, self.tree)
+                self._editions[task] = found or ([] if task == "task4" else own.find(self.tree))
         return self._editions[task]
 
     def edition(self, task: str, year: int | None = None) -> Edition:
@@ -56,6 +61,33 @@ class Source:
                 f"{EXPECTED[task]}. The organisers send it on request: https://coliee.org."
             )
         return choose(editions, year, f"{self.tree.root}: {task}")
+
+    def read(self, edition: Edition) -> Splits:
+        """An edition's splits, with a note on any gold that no system can find."""
+        with self.tree.naming():
+            splits = edition.read()
+        gold = [
+            (query, answer, answer in split.pool(query))
+            for split in (splits.train, splits.validation, splits.test)
+            for query, answers in split.gold.items()
+            for answer in answers
+        ]
+        if missing := [f"{answer} (of {query})" for query, answer, found in gold if not found]:
+            if len(missing) == len(gold):
+                raise ColieeError(f"{edition.where}: has no labelled document: {some(missing)}.")
+            splits.notes.append(
+                f"{len(missing)} labels name a missing document, and count as misses: "
+                f"{some(missing)}."
+            )
+        return splits
+
+    def load(self, task: str, year: int | None = None) -> Data:
+        edition = self.edition(task, year)
+        splits = self.read(edition)
+        for note in splits.notes:
+            log.warning(note)
+        kind = self.kind(edition)
+        return Data(task, edition.year, kind, splits.train, splits.validation, splits.test)
 
     def kind(self, edition: Edition) -> Literal["coliee", "sample", "own"]:
         if edition.year is None:
@@ -69,10 +101,4 @@ def load(task: str, data: str | Path | None = None, year: int | None = None) -> 
     `data` is the organisers' folder or zip, or a collection with qrels. With None it is
     `COLIEE_DATA`, else the bundled sample.
     """
-    source = Source(data)
-    edition = source.edition(task, year)
-    splits = edition.read()
-    for note in splits.notes:
-        log.warning(note)
-    kind = source.kind(edition)
-    return Data(task, edition.year, kind, splits.train, splits.validation, splits.test)
+    return Source(data).load(task, year)

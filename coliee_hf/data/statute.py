@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -54,7 +53,8 @@ def is_japanese(text: str) -> bool:
 
 
 def count_heads(text: str) -> int:
-    return sum(1 for _ in _articles(text))
+    """How many articles start in a text, deleted ones included."""
+    return len(_articles(text))
 
 
 def read_code(path: Path) -> Corpus:
@@ -89,7 +89,7 @@ def quoted_articles(text: str) -> dict[str, str]:
     return {name: "\n".join(found) for name, found in lines.items()}
 
 
-def _articles(text: str) -> Iterator[_Article]:
+def _articles(text: str) -> list[_Article]:
     """Each head with its lines. A caption holds until the next caption or heading."""
     lines = [(n, line.strip()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
     heads = [_HEAD.fullmatch(line) or _HEAD_JP.fullmatch(line) for _, line in lines]
@@ -113,7 +113,7 @@ def _articles(text: str) -> Iterator[_Article]:
             article = None
         elif article:
             article.lines.append(line)
-    yield from articles
+    return articles
 
 
 def _article_id(written: str) -> str:

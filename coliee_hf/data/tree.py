@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from coliee_hf.data.archive import is_clutter, unpack
@@ -46,6 +47,18 @@ class Tree:
         """The names from a file up to the root, in lower case. The root's own name is left out."""
         return [part.lower() for part in reversed(path.relative_to(self.root).parts)]
 
+    @contextmanager
+    def naming(self) -> Iterator[None]:
+        """Let errors name a file by its place in its zip, and not in the cache."""
+        try:
+            yield
+        except ColieeError as error:
+            message = str(error)
+            for folder, real in self._real.items():
+                if is_zip(folder.name):
+                    message = message.replace(str(real), str(folder))
+            raise ColieeError(message) from None
+
     def _walk(self, folder: Path, real: Path, above: tuple[str, ...], nesting: int) -> None:
         if (resolved := os.path.realpath(real)) in above:
             return
@@ -70,4 +83,4 @@ def is_zip(name: str) -> bool:
 
 def closeness(one: Path, other: Path) -> int:
     """How many leading names two paths share."""
-    return len(os.path.commonprefix([one.parts, other.parts]))
+    return len(Path(os.path.commonpath([one, other])).parts)

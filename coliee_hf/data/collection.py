@@ -1,0 +1,73 @@
+"""A user's own documents and queries, from a folder, a zip, a table or a statute."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from coliee_hf.data import records
+from coliee_hf.data.ids import natural, some
+from coliee_hf.data.statute import count_heads, read_code
+from coliee_hf.data.tree import Tree
+from coliee_hf.files import read_text
+from coliee_hf.portable.errors import ColieeError
+from coliee_hf.progress import log, track
+from coliee_hf.split import Corpus, Document
+
+TEXT_SUFFIXES = (".txt", ".text", ".md")
+
+_Entries = Iterable[tuple[str, str, Document]]
+"""The place, id and content of each document."""
+
+
+def read_documents(path: str | Path) -> Corpus:
+    """Documents by id.
+
+    `path` is a folder or zip of text files, whose names less their suffixes are the ids; a JSONL,
+    JSON, CSV, TSV or parquet table with an id, a text and perhaps a title; a file of `id||text`
+    lines; or a statute, whose lines start with "Article 1" or "第一条".
+    """
+    return Corpus(_read(Path(path).expanduser(), records.DOCUMENT))
+
+
+def read_queries(path: str | Path) -> dict[str, str]:
+    """The text of each query, by id, from any of the forms that `read_documents` takes."""
+    return {name: d.text for name, d in _read(Path(path).expanduser(), records.QUERY).items()}
+
+
+def _read(path: Path, columns: records.Columns) -> dict[str, Document]:
+    tree = Tree(path)
+    entries: _Entries
+    if tree.folders:
+        entries = _files(tree)
+    elif path.suffix.lower() in records.SUFFIXES or "||" in next(records.lines(path), ("", ""))[1]:
+        entries = records.read_table(path, columns)
+    elif count_heads(read_text(path)):
+        return dict(read_code(path))
+    else:
+        raise ColieeError(
+            f"{path}: neither a statute nor `id||text` lines. Name a folder of text files, "
+            f"or a table ({', '.join(records.SUFFIXES)})."
+        )
+    documents: dict[str, Document] = {}
+    places: dict[str, str] = {}
+    with tree.naming():
+        for place, name, document in entries:
+            if name in places:
+                raise ColieeError(f"{place}: the id {name} occurs twice; also at {places[name]}.")
+            documents[name], places[name] = document, place
+    if not documents:
+        raise ColieeError(f"{path}: has no rows.")
+    return documents
+
+
+def _files(tree: Tree) -> Iterator[tuple[str, str, Document]]:
+    texts = sorted(tree.files(*TEXT_SUFFIXES), key=lambda path: natural(path.stem))
+    others = [path.name for path in tree.files("") if path.suffix.lower() not in TEXT_SUFFIXES]
+    if not texts:
+        hint = f" To read a table, name the file itself: {some(others)}." if others else ""
+        raise ColieeError(f"{tree.root}: has no text files ({', '.join(TEXT_SUFFIXES)}).{hint}")
+    if others:
+        log.warning(f"{tree.root}: left out, as they are not text files: {some(others)}.")
+    for path in track(texts, f"Reading {tree.root.name}"):
+        name = unicodedata.normalize("NFC", path.stem)  # macOS stores accents apart
+        yield str(path), name, Document(read_text(tree.real(path)).strip())

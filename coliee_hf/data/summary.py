@@ -1,0 +1,70 @@
+"""Counts that describe a task's data, as in the paper's data tables."""
+
+from collections import Counter
+from collections.abc import Iterable
+from statistics import fmean
+from typing import Any
+
+from coliee_hf.data.source import Source
+from coliee_hf.split import Corpus, Split
+from coliee_hf.text import paragraphs
+
+
+def summarise(source: Source, task: str, year: int | None = None) -> dict[str, Any]:
+    """Where a task's data is, its years, the counts of one year, and anything odd about it."""
+    edition = source.edition(task, year)
+    read = source.read(edition)
+    splits = {"train": read.train, "validation": read.validation, "test": read.test}
+    pools = {id(split.documents): split.documents for split in splits.values()}.values()
+    notes = list(read.notes)
+    if copies := sum(len(pool) - len(set(pool.values())) for pool in pools):
+        notes.append(f"{copies} documents are copies of others. Each keeps its own id.")
+    if empty := sum(not text for split in splits.values() for text in split.queries.values()):
+        notes.append(f"{empty} queries have no text.")
+    questions: Counter[str] = Counter()
+    articles: Counter[str] = Counter()
+    for split in splits.values():
+        for query, exam in split.groups.items():
+            questions[exam] += 1
+            articles[exam] += len(split.gold.get(query, ()))
+    return {
+        "where": str(edition.where),
+        "source": source.kind(edition),
+        "years": sorted({each.year for each in source.editions(task) if each.year}),
+        "year": edition.year,
+        "splits": {name: _counts(task, split) for name, split in splits.items()},
+        "exams": {exam: {"queries": n, "gold": articles[exam]} for exam, n in questions.items()},
+        "notes": [*read.facts, *notes],
+    }
+
+
+def _counts(task: str, split: Split) -> dict[str, Any]:
+    pools = [pool for pool, _ in split.pools()]
+    sizes = [size for pool in pools for size in _sizes(pool)]
+    gold = [len(answers) for answers in split.gold.values()]
+    counts = {
+        "queries": len(split.queries),
+        "labelled": len(split.labels if task == "task4" else split.gold),
+        "documents": len(sizes),
+        "candidates_a_query": _mean(len(split.choices(query)) for query in split.queries),
+        "gold": sum(gold),
+        "gold_a_query": _mean(gold),
+        "words_a_query": _mean(len(text.split()) for text in split.queries.values()),
+        "words_a_document": _mean(words for words, _ in sizes),
+        "most_words": max((words for words, _ in sizes), default=None),
+        "paragraphs_a_document": _mean(parts for _, parts in sizes),
+        "most_paragraphs": max((parts for _, parts in sizes), default=None),
+    }
+    return counts | ({"yes": [*split.labels.values()].count("Y")} if task == "task4" else {})
+
+
+def _sizes(pool: Corpus) -> list[tuple[int, int]]:
+    """The words and paragraphs of each document."""
+    return pool.derive(
+        "sizes", lambda: [(len(d.text.split()), len(paragraphs(d.text))) for d in pool.values()]
+    )
+
+
+def _mean(values: Iterable[int]) -> float | None:
+    every = list(values)
+    return round(fmean(every), 2) if every else None
