@@ -14,6 +14,7 @@ from coliee_hf.evaluation.submission import (
     SUBMISSION,
     Format,
     long_list_beside,
+    parse,
     render,
 )
 from coliee_hf.files import write_json
@@ -58,23 +59,30 @@ class Task:
         """
         if long_list and self.form is not Format.TREC:
             raise ColieeError(f"{self.name} has no long list; only task3 has.")
-        part = part or checking.answered_part(path, self.form, data)
-        split = getattr(data, part)
-        among = f"the {part} queries of {self.name} {data.year or ''}".strip()
+        submission = parse(path, self.form)
+        found = part or checking.answered_part(submission, data)
+        split = getattr(data, found)
+        among = f"the {found} queries of {self.name} {data.year or ''}".strip()
         among += " in the sample (name real data with --data)" * (data.source == "sample")
-        short = checking.read(path, self.form, split, among)
+        short = checking.read(submission, split, among)
         rankings, warnings = None, short.warnings
+        if not part and found != "test" and data.test.queries:
+            warnings.append(f"{path}: these are validation queries, not the test. Check --year.")
         if self.form is Format.TREC:
-            if long_list or long_list_beside(path).is_file():
-                long = checking.read(long_list or long_list_beside(path), self.form, split, among)
+            beside = long_list_beside(path)
+            if long_list or beside.is_file():
+                long = checking.read(parse(long_list or beside, self.form), split, among)
                 rankings, warnings = long.answers, warnings + long.warnings
+            elif "-L." in path.name:
+                rankings = short.answers
+                warnings.append(f"{path}: a long list, so only MAP and R@k are meaningful.")
             else:
-                warnings.append(f"No long list {long_list_beside(path)}, so no MAP or R@k.")
+                warnings.append(f"{beside}: not found. Without the long list, no MAP or R@k.")
         return {
             "task": self.name,
             "year": data.year,
             "source": data.source,
-            "part": part,
+            "part": found,
             "queries": len(split.queries),
             "answered": len(short.answers),
             **self.measures(short.answers, rankings, split),

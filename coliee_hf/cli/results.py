@@ -41,13 +41,12 @@ def score(
 ) -> None:
     """Validate any system's submission, and score it where there are labels."""
     from coliee_hf.evaluation.judging import title
-    from coliee_hf.evaluation.submission import SUBMISSION, parse
+    from coliee_hf.evaluation.submission import SUBMISSION
     from coliee_hf.tasks import TASKS
 
     chosen = TASKS[task]
     settle(submission if submission.is_dir() else submission.parent)
     path = submission / SUBMISSION if submission.is_dir() else submission
-    parse(path, chosen.form)  # A bad file should not have to wait for the data to load.
     result = chosen.score(path, chosen.load(data, year), long_list, part)
     for warning in result["warnings"]:
         typer.echo(f"warning: {warning}", err=True)

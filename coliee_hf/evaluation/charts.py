@@ -106,9 +106,18 @@ def _lengths(name: str, lengths: Iterable[int]) -> Chart | None:
         for n, (count, start, end) in enumerate(zip(counts, edges, edges[1:], strict=False))
         if count
     ]
-    ticks = [((power - low) / (high - low), f"{10**power:,}") for power in range(low, high + 1)]
+    ticks = [((power - low) / (high - low), _power(power)) for power in range(low, high + 1)]
     note = f"In characters: median {np.median(sizes):,.0f}, longest {sizes.max():,}."
     return Chart(name, note, {name: bars}, ticks, _axis(top, "{:,.0f}"), 1 / len(counts))
+
+
+def _power(power: int) -> str:
+    """A power of ten, briefly.
+
+    >>> _power(2), _power(4), _power(6)
+    ('100', '10k', '1M')
+    """
+    return f"{10 ** (power % 3)}{('', 'k', 'M', 'G')[power // 3]}"
 
 
 def _axis(top: float, form: str) -> list[tuple[float, str]]:

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from coliee_hf.evaluation.judging import LONG_LIST
 from coliee_hf.evaluation.outcome import Part
-from coliee_hf.evaluation.submission import Format, Line, parse
+from coliee_hf.evaluation.submission import Format, Line, Submission
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.ranking import rank
 from coliee_hf.run import Answers
@@ -20,7 +19,7 @@ class Checked:
     """A valid submission, under the data's own ids, and what its author should know."""
 
     answers: Answers
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str]
 
 
 class Ids:
@@ -48,9 +47,9 @@ class Ids:
         return re.sub(r"(?<!\d)0+(?=\d)", "", name.removesuffix(".txt"))
 
 
-def answered_part(path: Path, form: Format, data: Data) -> Part:
+def answered_part(submission: Submission, data: Data) -> Part:
     """The split that has more of a submission's queries: the test, if they have equally many."""
-    written = {line.query for line in parse(path, form)}
+    written = {line.query for line in submission.lines}
 
     def known(split: Split) -> int:
         return sum(map(bool, map(Ids(split.queries).find, written)))
@@ -60,10 +59,11 @@ def answered_part(path: Path, form: Format, data: Data) -> Part:
     return "validation"
 
 
-def read(path: Path, form: Format, split: Split, among: str = "the queries") -> Checked:
+def read(submission: Submission, split: Split, among: str) -> Checked:
     """A submission's answers, best first. `among` describes the split in messages."""
     noted: dict[str, list[Line]] = {}
-    grouped = _group(path, form, split, among, noted)
+    path, form = submission.path, submission.form
+    grouped = _group(submission, split, among, noted)
     answers = {}
     for query, lines in grouped.items():
         if form is Format.VERDICTS:
@@ -85,9 +85,10 @@ def read(path: Path, form: Format, split: Split, among: str = "the queries") -> 
 
 
 def _group(
-    path: Path, form: Format, split: Split, among: str, noted: dict[str, list[Line]]
+    submission: Submission, split: Split, among: str, noted: dict[str, list[Line]]
 ) -> dict[str, dict[str, Line]]:
     """The lines by query and answer, with every id looked up."""
+    path, form = submission.path, submission.form
 
     def resolve(ids: Ids, written: str, line: Line, kind: str, place: str) -> str:
         found = ids.find(written)
@@ -102,7 +103,7 @@ def _group(
     queries, shared = Ids(split.queries), Ids(split.documents.position)
     example = next(iter(split.queries), "")
     grouped: dict[str, dict[str, Line]] = {}
-    for line in parse(path, form):
+    for line in submission.lines:
         place = f"among {among}, whose ids look like {example!r}"
         query = resolve(queries, line.query, line, "query", place)
         lines, answer = grouped.setdefault(query, {}), line.answer

@@ -34,6 +34,7 @@ class Row:
     document: Document | None
     rank: int | None
     score: float | None
+    gold: bool
     fate: str
     shares: dict[str, float]
 
@@ -79,7 +80,15 @@ def _case(outcome: Outcome, measure: Measure, query: str, score: float | None) -
     docs = sorted(shown, key=lambda doc: (ranks.get(doc, math.inf), doc))
     shares, pool = _shares(outcome, query, docs), split.pool(query)
     rows = [
-        Row(doc, pool.get(doc), ranks.get(doc), ranking.get(doc), fate(doc), shares[doc])
+        Row(
+            doc,
+            pool.get(doc),
+            ranks.get(doc),
+            ranking.get(doc),
+            doc in gold,
+            fate(doc),
+            shares[doc],
+        )
         for doc in docs
     ]
     if measure == "accuracy":

@@ -32,6 +32,14 @@ class _Metric(evaluate.Metric):
             features=Features(predictions=self.feature, references=self.feature),
         )
 
+    def compute(self, *, predictions: Any = None, references: Any = None, **options: Any) -> Any:
+        """Measure these predictions and any that were added before."""
+        if self.writer is not None or self.num_process > 1:
+            return super().compute(predictions=predictions, references=references, **options)
+        # Nothing has to be gathered, so the rows need not go through an Arrow file and back.
+        said, truth = self._rows("predictions", predictions), self._rows("references", references)
+        return self._compute(said, truth, **options)
+
     def add_batch(self, *, predictions: Any = None, references: Any = None, **more: Any) -> None:
         """Add a prediction and a reference for each of several queries."""
         said, truth = self._rows("predictions", predictions), self._rows("references", references)

@@ -78,7 +78,7 @@ def _check_run(folder: Path, run: Saved, tag: str) -> None:
 def _retagged(path: Path, run: Saved, answers: Answers, tag: str) -> str:
     """A submission under a new tag, once it is known to hold the answers of its run."""
     form = FORMATS[run.task]
-    lines = parse(path, form)
+    lines = parse(path, form).lines
     expected = render(form, run.parts["test"].queries, answers, {}, tag).splitlines()
     for line, wanted in zip_longest(lines, expected):
         # Up to four fields: a TREC line's score is not in answers.json.

@@ -36,7 +36,7 @@ def render(outcome: Outcome, measure: Measure) -> str:
     ours, theirs = _figures(tallies), _figures(baseline)
     standings = {"This run": ours.get(measure), "BM25 baseline": theirs.get(measure)}
     data = outcome.data
-    if tallies and data.source == "coliee" and data.year and shown.part == "test":
+    if tallies and data.source == "coliee" and data.year:
         standings |= {name: Figure(v) for name, v in published(data.task, data.year).items()}
     gain = None
     if baseline:

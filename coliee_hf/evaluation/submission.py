@@ -50,6 +50,15 @@ class Line:
         return self.fields[0]
 
 
+@dataclass(frozen=True)
+class Submission:
+    """A well-formed file, whose ids have not been looked up."""
+
+    path: Path
+    form: Format
+    lines: list[Line]
+
+
 def check_tag(tag: str, where: str = "") -> None:
     """Refuse a run tag that the organisers would."""
     if not re.fullmatch(r"[A-Za-z0-9]{1,12}", tag):
@@ -92,8 +101,8 @@ def join(rows: Iterable[Iterable[str]], tag: str) -> str:
     return "".join(f"{' '.join(row)} {tag}\n" for row in rows)
 
 
-def parse(path: Path, form: Format) -> list[Line]:
-    """The lines of a submission, less blank ones and `/* comments */`. Ids are not looked up."""
+def parse(path: Path, form: Format) -> Submission:
+    """Read a submission, skipping blank lines and `/* comments */`."""
     lines: list[Line] = []
     for number, text in enumerate(read_text(path).split("\n"), 1):
         fields = text.split()
@@ -110,7 +119,7 @@ def parse(path: Path, form: Format) -> list[Line]:
             )
     if not lines:
         raise ColieeError(f"{path}: holds no answers. Each line should be `{form.value}`.")
-    return lines
+    return Submission(path, form, lines)
 
 
 def _line(number: int, fields: list[str], form: Format, where: str) -> Line:

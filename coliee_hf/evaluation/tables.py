@@ -7,7 +7,7 @@ from typing import Literal
 
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from coliee_hf.evaluation.comparison import Comparison
@@ -124,15 +124,26 @@ def _plain(text: str) -> str:
 def _print(tables: list[tuple[str, Rows]], wins: list[str]) -> None:
     console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
     for note, rows in tables:
-        head, *body = rows
-        table = Table(*(cell.text for cell in head), box=box.SIMPLE_HEAD, pad_edge=False)
-        for row in body:
-            table.add_row(*map(_terminal_cell, row))
-        # A figure is never cut short to fit the window.
-        table.width = console.measure(table, options=console.options.update_width(9999)).maximum
+        table = _terminal_table(rows)
+        if _width(table, console) > console.width:
+            turned = _terminal_table([list(column) for column in zip(*rows, strict=True)])
+            table = min(table, turned, key=lambda each: _width(each, console))
+        table.width = _width(table, console)  # A figure is never cut short to fit the window.
         console.print(note, table, sep="\n", crop=False)
     for line in wins:
         console.print(_plain(line))
+
+
+def _terminal_table(rows: Rows) -> Table:
+    head, *body = ([_terminal_cell(cell) for cell in row] for row in rows)
+    table = Table(*(Column(text) for text in head), box=box.SIMPLE_HEAD, pad_edge=False)
+    for row in body:
+        table.add_row(*row)
+    return table
+
+
+def _width(table: Table, console: Console) -> int:
+    return console.measure(table, options=console.options.update_width(9999)).maximum
 
 
 def _terminal_cell(cell: Cell) -> Text:
