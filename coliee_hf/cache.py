@@ -1,6 +1,7 @@
 """Results kept between runs, under keys that hash everything they depend on."""
 
 import os
+import shutil
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -9,8 +10,10 @@ from functools import cache
 from pathlib import Path
 
 import xxhash
+from filelock import FileLock
 
 from coliee_hf.portable.errors import ColieeError
+from coliee_hf.processes import process_index
 
 _keeping = ContextVar("keeping", default=False)
 
@@ -51,6 +54,21 @@ def digest_source(*patterns: str) -> str:
     return digest_files(path for pattern in patterns for path in package.glob(pattern))
 
 
+def built_once(name: str, build: Callable[[Path], None]) -> Path:
+    """A folder of the cache, which `build` fills the first time. It is whole or absent."""
+    folder = home() / name
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not folder.exists():
+                draft = Path(f"{folder}.draft")
+                shutil.rmtree(draft, ignore_errors=True)
+                draft.mkdir()
+                build(draft)
+                draft.rename(folder)
+    return folder
+
+
 @contextmanager
 def keeping_scores() -> Iterator[None]:
     """Keep scores on disk within this block. Experiments do; pipelines and searches do not."""
@@ -69,7 +87,7 @@ def remembered(
     It yields (position, value) in any order. Each value is stored as it arrives, so a killed run
     resumes where it stopped, and a key that occurs twice is computed once.
     """
-    path = home() / "scores.sqlite" if _keeping.get() else ":memory:"
+    path = home() / f"scores-{process_index()}.sqlite" if _keeping.get() else ":memory:"
     try:
         with closing(sqlite3.connect(path, timeout=600, isolation_level=None)) as store:
             store.execute("PRAGMA journal_mode = WAL")

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 from coliee_hf.cache import digest
+from coliee_hf.portable.errors import ColieeError
 from coliee_hf.run import Run
 
 T = TypeVar("T")
@@ -125,6 +126,17 @@ class Split:
                 if (values := getattr(self, name)) is not None
             },
         )
+
+    def folds(self, count: int) -> Iterator[tuple["Split", "Split"]]:
+        """(the rest, one fold) for each fold. Exams stay whole, if there are enough of them."""
+        groups = self.groups if len(set(self.groups.values())) >= count else {}
+        names = {query: groups.get(query, query) for query in self.queries}
+        fold = {name: at % count for at, name in enumerate(dict.fromkeys(names.values()))}
+        if len(fold) < 2:
+            raise ColieeError("Cross-validation needs at least two labelled training queries.")
+        for number in range(min(count, len(fold))):
+            rest = self.select(q for q in self.queries if fold[names[q]] != number)
+            yield rest, self.select(q for q in self.queries if fold[names[q]] == number)
 
     def narrow(self, shortlist: Run | None) -> "Split":
         """The same split, limited to the documents of an earlier stage's run."""

@@ -7,6 +7,7 @@ import typer
 
 from coliee_hf.cli.check import check
 from coliee_hf.cli.results import compare, score, submit
+from coliee_hf.cli.run import recipes, run
 from coliee_hf.portable.errors import ColieeError
 
 app = typer.Typer(
@@ -16,6 +17,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(run)
+app.command()(recipes)
 app.command()(check)
 app.command()(score)
 app.command()(compare)

@@ -1,0 +1,225 @@
+"""One run: fit a recipe on the earlier years, tune it, and answer the test."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from coliee_hf import data as datasets
+from coliee_hf.cache import keeping_scores
+from coliee_hf.evaluation.outcome import Outcome, Part
+from coliee_hf.portable.errors import ColieeError
+from coliee_hf.portable.ranking import rank
+from coliee_hf.progress import log
+from coliee_hf.recipe import Recipe, load_recipe, overridden, shipped
+from coliee_hf.run import Run
+from coliee_hf.scorers import Scorer
+from coliee_hf.scorers.neural import PairScorer
+from coliee_hf.split import Data, Split
+from coliee_hf.system import System
+from coliee_hf.tasks import TASKS
+from coliee_hf.training.effort import announce
+from coliee_hf.training.settings import Settings
+from coliee_hf.tuning import Tuned, tune
+
+Metrics = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Result:
+    """A fitted system and what it did. A recipe that only trains has no outcome."""
+
+    system: System
+    recipe: Recipe
+    metrics: Metrics
+    outcome: Outcome | None = None
+    notes: list[dict[str, Any]] = field(default_factory=list)
+
+
+def conduct(
+    source: str | Path,
+    data: Path | None = None,
+    year: int | None = None,
+    settings: Sequence[str] = (),
+    on_checkpoint: Callable[[Path], None] | None = None,
+) -> Result:
+    """Run a recipe, or apply the saved system in a run folder without fitting it again."""
+    started = time.monotonic()
+    with keeping_scores():
+        if str(source) not in shipped() and Path(source).is_dir():
+            result = _apply(overridden(System.load(source), settings), data, year)
+        else:
+            result = _fit_and_answer(load_recipe(source, settings), data, year, on_checkpoint)
+    result.metrics["seconds"] = round(time.monotonic() - started, 1)
+    return result
+
+
+def with_history(data: Data) -> Data:
+    """Give each split the labelled queries that precede it."""
+    return replace(
+        data,
+        train=replace(data.train, history=data.train),
+        validation=replace(data.validation, history=data.train),
+        test=replace(data.test, history=_earlier(data)),
+    )
+
+
+def _reports_only(data: Data) -> bool:
+    """Task 1's test has no labels, so its validation queries stand in for one and tune nothing."""
+    return data.task == "task1" and data.source != "own"
+
+
+def _earlier(data: Data) -> Split:
+    """All the queries that a system may learn from."""
+    split = data.train if _reports_only(data) else data.train.join(data.validation)
+    return replace(split, history=replace(split, history=None))
+
+
+def _fit(recipe: Recipe, data: Data, settings: Settings) -> tuple[Scorer, Tuned]:
+    """The scorer that tuning judged, and its best setting."""
+    assert recipe.cutoff is not None
+    if recipe.folds:
+        tuning = _earlier(data)
+        scorer = recipe.scorer.held_out(2).fit(tuning, settings)
+        held = [(scorer.fit(rest, settings), fold) for rest, fold in tuning.folds(recipe.folds)]
+    else:
+        train, tuning = data.train, data.validation
+        if _reports_only(data):
+            train, tuning = next(data.train.folds(3))
+        scorer = recipe.scorer.fit(train, settings)
+        held = [(scorer, tuning)]
+    if not (tuning.labels if data.task == "task4" else tuning.gold):
+        raise ColieeError(f"The earlier {data.task} queries have no labels to tune on.")
+    return scorer, tune(TASKS[data.task], recipe.cutoff, held, tuning)
+
+
+def _fit_and_answer(
+    recipe: Recipe, path: Path | None, year: int | None, on_checkpoint: Any
+) -> Result:
+    data = with_history(TASKS[recipe.task].load(path, year)) if recipe.task else None
+    on_sample = data.source == "sample" if data else not (recipe.corpus or path)
+    corpus = recipe.corpus or (str(datasets.SAMPLE / "corpus") if on_sample else None)
+    report_to = (recipe.report_to,) if isinstance(recipe.report_to, str) else recipe.report_to
+    settings = Settings(recipe.seed, corpus, path, report_to, on_checkpoint)
+    earlier = _earlier(data) if data else Split({})
+    _check_ahead(recipe, earlier, settings)
+    origin = {
+        "task": recipe.task,
+        "year": data and data.year,
+        "source": "sample" if on_sample else data.source if data else "own",
+    }
+    metrics: Metrics = {"recipe": recipe.name, **origin, "size": recipe.size, "seed": recipe.seed}
+    if data is None or recipe.cutoff is None:
+        system = System(name=recipe.name, scorer=recipe.scorer.fit(earlier, settings), **origin)
+        return Result(system, recipe, metrics | _totals(settings), notes=settings.notes)
+
+    task = TASKS[data.task]
+    trials = [recipe.with_settings(trial) for trial in recipe.trials] or [recipe]
+    if recipe.trials and recipe.size != "full":
+        trials = [trial.replace(scorer=trial.scorer.scaled(recipe.size)) for trial in trials]
+    fits = [_fit(trial, data, settings) for trial in trials]
+    for trial_settings, (_, tuned) in zip(recipe.trials, fits, strict=False):
+        metrics[f"trial {' '.join(trial_settings)}"] = tuned.value
+    best = max(range(len(fits)), key=lambda at: fits[at][1].value)
+    scorer, tuned = fits[best]
+    system = System(
+        name=recipe.name, scorer=scorer.variants()[tuned.variant], cutoff=tuned.cutoff, **origin
+    )
+    validation = _answer(system, data, "validation", None if _reports_only(data) else tuned.run)
+    if recipe.refit and not recipe.folds:
+        final = trials[best].scorer.fit(earlier, settings)
+        system = system.replace(scorer=final.variants()[tuned.variant])
+    metrics["cutoff"] = str(tuned.cutoff)
+    metrics |= {
+        "alpha": a for s in system.scorer.walk() if (a := getattr(s, "alpha", None)) is not None
+    }
+    if recipe.folds:
+        metrics[f"cross_validation_{task.measure}"] = tuned.value
+    outcome = _conclude(system, data, validation, metrics | _totals(settings))
+    outcome = replace(outcome, sweep=tuned.sweep, cutoff=str(tuned.cutoff))
+    return Result(system, recipe, outcome.metrics, outcome, settings.notes)
+
+
+def _check_ahead(recipe: Recipe, split: Split, settings: Settings) -> None:
+    """Fail now for what a late stage would lack, and say if the run will be long."""
+    stages = [
+        t for s in recipe.scorer.walk() if isinstance(s, PairScorer) for t in s.stages.values()
+    ]
+    if settings.corpus is None and any(getattr(stage, "text", "") == "corpus" for stage in stages):
+        raise ColieeError(f"{recipe.name} pretrains on legal text. Name some: --set corpus=PATH")
+    choices = sum(len(split.pool(query)) for query in split.queries) / max(len(split.queries), 1)
+    passes = max(len(recipe.trials), 1) + recipe.refit
+    announce(passes * recipe.scorer.operations(split, choices, settings))
+
+
+def _totals(settings: Settings) -> Metrics:
+    counted = [note["truncated_pairs"] for note in settings.notes if "truncated_pairs" in note]
+    return {"truncated_pairs": sum(counted)} if counted else {}
+
+
+def _apply(system: System, path: Path | None, year: int | None) -> Result:
+    if system.task is None:
+        system.answer(Split({}))  # raises: it is only a pretrained model
+    data = with_history(TASKS[str(system.task)].load(path, year))
+    same_series = data.source == system.source and data.task != "task1"
+    if same_series and data.year and system.year and data.year < system.year:
+        raise ColieeError(
+            f"This system was fitted for {system.year}, on data that holds the test of "
+            f"{data.year}. To answer {data.year}, run its recipe with --year {data.year}."
+        )
+    source = "sample" if "sample" in (system.source, data.source) else data.source
+    metrics: Metrics = {
+        "recipe": system.name,
+        "task": data.task,
+        "year": data.year,
+        "source": source,
+    }
+    validation = None if data.test.queries else _answer(system, data, "validation")
+    outcome = _conclude(system, data, validation, metrics | {"cutoff": str(system.cutoff)})
+    recipe = Recipe(name=system.name, task=system.task, scorer=system.scorer, cutoff=system.cutoff)
+    return Result(system, recipe, outcome.metrics, outcome)
+
+
+def _answer(system: System, data: Data, part: Part, out_of_fold: Run | None = None) -> Outcome:
+    split = getattr(data, part)
+    if out_of_fold is None:
+        run, answers = system.answer(split)
+    else:
+        assert system.cutoff is not None
+        run = {query: out_of_fold[query] for query in split.queries}
+        answers = {query: system.cutoff.select(ranking) for query, ranking in run.items()}
+    first, shortlist = system.scorer.first_stage(split.unlabelled()) or (None, None)
+    run = _with_tail(run, first) if first else run
+    shares = system.scorer.shares(split.unlabelled()) if out_of_fold is None else {}
+    measures = TASKS[data.task].measures(answers, run, split)
+    return Outcome(system.name, data, part, split, run, answers, {**measures}, shortlist, shares)
+
+
+def _with_tail(head: Run, first: Run) -> Run:
+    """The reranked documents, then the first stage's others in their order, with lower scores."""
+    whole = {}
+    for query, ranking in head.items():
+        tail = [doc for doc in first[query] if doc not in ranking]
+        floor = min(ranking.values(), default=0.0)
+        whole[query] = ranking | rank(tail, [floor - place for place in range(1, len(tail) + 1)])
+    return whole
+
+
+def _conclude(system: System, data: Data, validation: Outcome | None, metrics: Metrics) -> Outcome:
+    """Answer the test, and put the task's BM25 baseline beside both parts."""
+    outcome = _answer(system, data, "test") if data.test.queries or not validation else validation
+    if validation:
+        metrics |= {f"validation_{name}": value for name, value in validation.metrics.items()}
+    if outcome is not validation:
+        metrics |= outcome.metrics
+    recipe = load_recipe(f"{data.task}-bm25")
+    if system.name != recipe.name and _earlier(data).gold:
+        log.info("Running %s for comparison", recipe.name)
+        scorer, tuned = _fit(recipe, data, Settings())
+        baseline = System(name=recipe.name, scorer=scorer, cutoff=tuned.cutoff)
+        outcome = replace(outcome, baseline=baseline.answer(outcome.split)[1])
+        if validation:
+            validation = replace(validation, baseline=baseline.answer(validation.split)[1])
+    known = {name: value for name, value in metrics.items() if value is not None}
+    return replace(outcome, metrics=known, validation=validation)

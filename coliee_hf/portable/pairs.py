@@ -1,0 +1,25 @@
+"""What a model is asked, and the scale of its reply."""
+
+import math
+from typing import NamedTuple
+
+STATEMENT = "statement"
+"""The document id under which a statement is scored when it is judged alone."""
+
+
+class Pair(NamedTuple):
+    """A query and a document. `lead` goes before both: a language model's worked examples."""
+
+    query: str
+    document: str = ""
+    lead: str = ""
+
+
+def probability(log_odds: float) -> float:
+    """The logistic function.
+
+    >>> probability(0.0), probability(-1000.0)
+    (0.5, 0.0)
+    """
+    odds = math.exp(-abs(log_odds))
+    return (1 if log_odds >= 0 else odds) / (1 + odds)

@@ -1,0 +1,45 @@
+"""Several processes under `accelerate launch`. With one process, none of this loads torch."""
+
+import os
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def world_size() -> int:
+    return int(os.environ.get("WORLD_SIZE", "1"))
+
+
+def process_index() -> int:
+    return int(os.environ.get("RANK", "0"))
+
+
+def is_main() -> bool:
+    """Whether this is the one process that writes outputs."""
+    return process_index() == 0
+
+
+def accelerator() -> Any:
+    """The machine's GPU or the like; None if it has none, or the launcher asked for the CPU."""
+    import torch
+
+    if os.environ.get("ACCELERATE_USE_CPU", "").lower() in ("true", "1"):
+        return None
+    return torch.accelerator.current_accelerator(check_available=True)
+
+
+def state() -> Any:
+    """Accelerate's state. Processes without a GPU join over gloo, whatever the launcher said."""
+    from accelerate import PartialState
+
+    return PartialState(cpu=accelerator() is None)
+
+
+def gather(value: T) -> list[T]:
+    """Every process's value, in rank order. It also waits for them all."""
+    if world_size() == 1:
+        return [value]
+    from accelerate.utils import gather_object
+
+    state()
+    return gather_object([value])

@@ -1,0 +1,49 @@
+"""A sequence classifier as a scorer."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from coliee_hf.config import Size
+from coliee_hf.portable.pairs import STATEMENT
+from coliee_hf.scorers.neural import PairScorer
+from coliee_hf.split import Split
+from coliee_hf.training import models
+
+if TYPE_CHECKING:
+    from coliee_hf.portable.batching import PairModel
+
+
+class CrossEncoder(PairScorer):
+    """Any hub cross-encoder as it is, or any hub encoder after training.
+
+    Attributes:
+        alone: Judge the query without any document.
+        contrast: Score an NLI model by entailment against contradiction, leaving neutral out.
+    """
+
+    kind: Literal["cross-encoder"] = "cross-encoder"
+    alone: bool = False
+    contrast: bool = False
+
+    def open(self, folder: Path, dtype: Any, training: bool) -> "PairModel":
+        from coliee_hf.portable.batching import PairModel
+
+        return PairModel(
+            models.load_classifier(folder, dtype, new_head=training),
+            models.load_tokenizer(folder),
+            self.max_length,
+            alone=self.alone,
+            contrast=self.contrast,
+        )
+
+    def documents(self, split: Split, query: str) -> dict[str, str]:
+        if self.alone:
+            return dict.fromkeys(split.shortlist[query] if split.shortlist else [STATEMENT], "")
+        return super().documents(split, query)
+
+    def scaled(self, size: Size) -> Self:
+        # An untrained model has no small twin, and a new vocabulary only compares with its base.
+        from_scratch = any(stage.order == 0 for stage in self.stages.values())
+        keep = size == "small" and (not self.stages or from_scratch or "MiniLM" in self.model)
+        model = self.model if keep else models.stand_in(size)
+        return super().scaled(size).replace(model=model)

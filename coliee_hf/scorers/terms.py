@@ -1,0 +1,114 @@
+"""From texts to term counts."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import Stemmer
+import xxhash
+from scipy.sparse import csr_array
+
+_UNSPACED = "\u3005\u3040-\u30ff\u3400-\u9fff"  # kana and kanji
+_TOKEN = re.compile(rf"([{_UNSPACED}]+)|([^\W{_UNSPACED}]+)")
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+STOP_WORDS = frozenset(
+    """a about also an and any are as at be because been being but by can could did do does for
+    from had has have he her him his how i if in into is it its me my of on or our s she should so
+    such than that the their them then there these they this those to upon was we were what when
+    where which while who whom whose will with would you your fragment_suppressed
+    citation_suppressed reference_suppressed date_suppressed""".split()  # noqa: SIM905
+)
+
+_local = threading.local()
+
+
+@dataclass(frozen=True)
+class Analyzer:
+    """What counts as a term. Japanese, which has no spaces, gives characters and their pairs.
+
+    Attributes:
+        plain: scikit-learn's default: lower-cased words of two characters or more. Otherwise
+            stop words go, and the rest are stemmed.
+        ngrams: The lengths of the word sequences that count: (1, 2) is words and word pairs.
+        characters: If set, terms are a word's character sequences of this length.
+        one_in: Keep this share of the word sequences, chosen by hash, to save memory.
+    """
+
+    plain: bool = False
+    ngrams: tuple[int, ...] = (1,)
+    characters: int = 0
+    one_in: int = 1
+
+    def count(self, texts: Sequence[str]) -> tuple[np.ndarray, csr_array]:
+        """The sorted 64-bit hashes of the terms, and a terms × texts matrix of their counts."""
+        vocabulary, ids, ends = self._sequence(texts)
+        if self.ngrams != (1,):
+            vocabulary, ids, ends = self._ngrams(vocabulary[ids], ends)
+        shape = (len(texts), len(vocabulary))
+        ones = np.ones(len(ids), np.float32)
+        counts = csr_array((ones, ids.astype(np.int32), ends.astype(np.int32)), shape).T.tocsr()
+        counts.sum_duplicates()
+        return vocabulary, counts
+
+    def _sequence(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Arrow splits at spaces, so Python analyses each distinct spelling only once."""
+        words = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
+        encoded = words.flatten().dictionary_encode()
+        spellings = encoded.dictionary.to_pylist()
+        terms = [_terms(word, self.plain, self.characters) for word in spellings]
+        hashes = np.fromiter(chain.from_iterable(terms), np.uint64)
+        vocabulary, ids = np.unique(hashes, return_inverse=True)
+        ends = np.cumsum([0, *map(len, terms)], dtype=np.int32)
+        table = (np.ones(len(ids), bool), ids.astype(np.int32), ends)
+        running = csr_array(table, (len(terms), len(vocabulary)))[encoded.indices.to_numpy()]
+        return vocabulary, running.indices, running.indptr[words.offsets.to_numpy()]
+
+    def _ngrams(
+        self, hashes: np.ndarray, ends: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        left = np.repeat(ends[1:], np.diff(ends)) - np.arange(len(hashes))
+        grams, kept, rolling = [], [], hashes
+        for n in range(1, max(self.ngrams) + 1):
+            if n > 1:
+                rolling = rolling * _MIX + np.roll(hashes, 1 - n)
+            if n in self.ngrams:
+                grams.append(rolling)
+                kept.append((left >= n) & (rolling % np.uint64(self.one_in if n > 1 else 1) == 0))
+        keep = np.stack(kept, axis=1)
+        encoded = pa.array(np.stack(grams, axis=1)[keep]).dictionary_encode()
+        vocabulary, ids = np.unique(encoded.dictionary.to_numpy(), return_inverse=True)
+        ends = np.concatenate([[0], np.cumsum(keep.sum(axis=1))])[ends]
+        return vocabulary, ids[encoded.indices.to_numpy()], ends
+
+
+@lru_cache(maxsize=1 << 19)
+def _terms(spelling: str, plain: bool, characters: int) -> tuple[int, ...]:
+    terms: list[str] = []
+    for unspaced, word in _TOKEN.findall(unicodedata.normalize("NFKC", spelling).lower()):
+        if unspaced:
+            terms += [*unspaced, *_slices(unspaced, 2)]
+        elif len(word) < 2 if plain else word in STOP_WORDS:
+            continue
+        elif characters:
+            terms += _slices(f" {word} ", characters) or [word]
+        else:
+            terms.append(word if plain else _stem(word))
+    return tuple(xxhash.xxh3_64_intdigest(term.encode()) for term in terms)
+
+
+def _slices(text: str, size: int) -> list[str]:
+    return [text[start : start + size] for start in range(len(text) - size + 1)]
+
+
+def _stem(word: str) -> str:
+    if not hasattr(_local, "stemmer"):  # a stemmer must not be shared between threads
+        _local.stemmer = Stemmer.Stemmer("english", 0)
+    return _local.stemmer.stemWord(word)

@@ -1,0 +1,156 @@
+"""Ways to cut legal text: into paragraphs, sentences, clauses, windows and citation contexts."""
+
+import re
+from collections.abc import Callable
+from typing import Literal
+
+PLACEHOLDER = re.compile(
+    r"<?[A-Z]+_SUPPRESSED>?|[\[<][^\[\]<>\n]{0,30}(?i:citation|suppressed)[^\[\]<>\n]{0,30}[\]>]"
+)
+"""What stands where an editor removed a citation."""
+
+_REPORTER = (
+    r"(?:[\[(](?:1[6-9]|20)\d\d[\])],? (?:\d{1,3} )?|\b\d{1,4} )"  # [1999] 2, (1999) or 347
+    r"(?:[A-Z][A-Za-z]{0,4}\. ?|[A-Z]{2,6} ){1,4}(?:\(?\d(?:d|nd|rd|th)\)? )?\d{1,5}\b"
+)
+_CITATION = re.compile(f"{PLACEHOLDER.pattern}|{_REPORTER}")
+_PARAGRAPH_MARK = re.compile(r"\n[^\S\n]*\[\d{1,4}\](?=\s)")
+_FIRST_MARK = re.compile(r"^[^\S\n]*\[1\](?=\s)", re.MULTILINE)
+_SENTENCE_END = re.compile(
+    r"(?<=[.?!])(?<!\b[A-Zvsp]\.)(?<!\b(?:Mr|Ms|Dr|No|ss|pp|St|Co)\.)(?<!\b(?:Mrs|Inc|Ltd)\.)"
+    r"\s+(?=[\"“(]?[A-Z])|(?<=。)"
+)
+_ITEM = re.compile(r"\((?:[ivxl]+|[a-z])\)\s*|[一二三四五六七八九十]+\s")
+_NUMBER = re.compile(r"^\(\d+\)\s*")
+_FRENCH = (" de ", " la ", " le ", " les ", " que ", " des ", " du ", " est ")
+_ENGLISH = (" the ", " of ", " to ", " that ", " and ", " is ")
+_NEGATION = re.compile(r"\b(?:not|no|cannot|never|neither|nor|none)\b|n['’]t\b|ない|ず", re.I)
+
+
+def squeeze(text: str) -> str:
+    """The text on one line, with single spaces."""
+    return " ".join(text.split())
+
+
+def windows(text: str, size: int) -> list[str]:
+    """Pieces of at most about `size` characters, cut at a space where there is one.
+
+    >>> windows("one two three four", 9)
+    ['one two', 'three', 'four']
+    """
+    pieces, start = [], 0
+    while len(text) - start > size:
+        space = text.rfind(" ", start + size // 2, start + size)
+        end = space if space > start else start + size
+        pieces.append(text[start:end].strip())
+        start = end
+    return [*pieces, text[start:].strip()]
+
+
+def paragraphs(text: str) -> list[str]:
+    """Paragraphs: by `[n]` marks where the text has them, else by blank lines, else by lines."""
+    parts = _PARAGRAPH_MARK.split("\n" + text)
+    if len(parts) < 3:
+        parts = re.split(r"\n\s*\n", text)
+    if len(parts) < 3:
+        parts = text.splitlines()
+    return [paragraph for part in parts if (paragraph := squeeze(part))]
+
+
+def reasons(case: str) -> list[str]:
+    """A case's own paragraphs, without the editors' front matter or a French translation."""
+    first = _FIRST_MARK.search(case)
+    # A "[1]" late in the text opens the footnotes, not the reasons.
+    starts = first and first.start() < len(case) * 0.8
+    own = paragraphs(case[first.start() :] if first and starts else case)
+    english = [p for p in own if sum(map(p.count, _FRENCH)) <= sum(map(p.count, _ENGLISH)) + 1]
+    return english if len(english) * 4 >= len(own) else own
+
+
+def sentences(text: str) -> list[str]:
+    """Sentences, kept whole across the usual legal abbreviations.
+
+    >>> sentences("See A v. B at p. 4. The appeal fails.")
+    ['See A v. B at p. 4.', 'The appeal fails.']
+    """
+    return [sentence for part in _SENTENCE_END.split(squeeze(text)) if (sentence := part.strip())]
+
+
+def provisions(article: str) -> list[str]:
+    """An article's numbered paragraphs, each with its items and its proviso."""
+    found: list[str] = []
+    for line in filter(None, map(squeeze, article.splitlines())):
+        if found and _ITEM.match(line):
+            found[-1] += f" {line}"
+        else:
+            found.append(_NUMBER.sub("", line))
+    return found
+
+
+def clauses(article: str) -> list[str]:
+    """An article's smallest rules: each paragraph, and each item after the words that lead to it.
+
+    >>> clauses("(1) A lease ends on:\\n(i) notice;\\n(ii) loss.")
+    ['A lease ends on:', 'A lease ends on: notice;', 'A lease ends on: loss.']
+    """
+    found, lead = [], ""
+    for line in filter(None, map(squeeze, article.splitlines())):
+        if item := _ITEM.match(line):
+            found.append(f"{lead} {line[item.end() :]}".strip())
+        else:
+            lead = _NUMBER.sub("", line)
+            found.append(lead)
+    return found
+
+
+def citation_contexts(text: str, size: int) -> list[str]:
+    """The `size` characters round each citation. Close neighbours share one context."""
+    found, last = [], -size
+    for citation in _CITATION.finditer(text):
+        if citation.start() - last > size // 4 and "DATE_" not in citation.group():
+            last = citation.start()
+            around = text[max(0, last - size // 2) : citation.end() + size // 2]
+            found.append(PLACEHOLDER.sub(" ", around))
+    return found
+
+
+def negations(text: str) -> int:
+    """How many negating words a text has."""
+    return len(_NEGATION.findall(text))
+
+
+View = Literal[
+    "whole",
+    "reasons",
+    "paragraphs",
+    "windows",
+    "citations",
+    "sentences",
+    "last-sentence",
+    "provisions",
+    "clauses",
+]
+
+
+def _body(text: str) -> str:
+    return " ".join(reasons(text))
+
+
+_VIEWS: dict[View, Callable[[str, int], list[str]]] = {
+    "whole": lambda text, size: [text],
+    "reasons": lambda text, size: [_body(text)],
+    "paragraphs": lambda text, size: [w for p in reasons(text) for w in windows(p, size)],
+    "windows": lambda text, size: windows(_body(text), size),
+    "citations": lambda text, size: (
+        citation_contexts(body := _body(text), size) or windows(body, size)
+    ),
+    "sentences": lambda text, size: sentences(text),
+    "last-sentence": lambda text, size: sentences(text)[-1:],
+    "provisions": lambda text, size: provisions(text),
+    "clauses": lambda text, size: clauses(text),
+}
+
+
+def cut(text: str, view: View, size: int) -> list[str]:
+    """A text's parts under a view; always at least one. `size` bounds windows and paragraphs."""
+    return _VIEWS[view](text, size) or [""]

@@ -1,0 +1,1 @@
+"""Training stages: each takes a checkpoint and gives the next, through one `Trainer` path."""

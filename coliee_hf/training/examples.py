@@ -1,0 +1,116 @@
+"""Training examples from a labelled split."""
+
+import random
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from coliee_hf.portable.pairs import Pair
+from coliee_hf.split import Split
+from coliee_hf.text import provisions, sentences
+
+
+class Contest(NamedTuple):
+    """A query with documents that are right and documents that are wrong, hardest first.
+
+    A negation has the statement that it was made from as its `original`.
+    """
+
+    query: str
+    right: list[str]
+    wrong: list[str]
+    lead: str = ""
+    original: str = ""
+
+
+Example = tuple[tuple[Pair, float], ...]
+"""Pairs with their targets, which go into one batch together."""
+
+
+def from_gold(split: Split) -> Iterator[Contest]:
+    """Each query's gold documents against its other choices."""
+    for query, gold in split.gold.items():
+        pool = split.pool(query)
+        right = [pool[doc].full for doc in gold if doc in pool]
+        wrong = [pool[doc].full for doc in split.choices(query) if doc not in gold]
+        yield Contest(split.queries[query], right, wrong)
+
+
+def _judged(statement: str, documents: list[str], true: bool, flip: bool) -> Iterator[Contest]:
+    opposite = negated(statement) if flip else None
+    for text, yes in [(statement, true), *([(opposite, not true)] if opposite else [])]:
+        right, wrong = (documents, []) if yes else ([], documents)
+        yield Contest(text, right, wrong, original=statement)
+
+
+def from_verdicts(split: Split, flip: bool) -> Iterator[Contest]:
+    """Each pair of a question and an article takes the question's label."""
+    for query, label in split.labels.items():
+        articles = [split.pool(query)[doc].full for doc in split.choices(query)]
+        yield from _judged(split.queries[query], articles, label == "Y", flip)
+
+
+def from_statements(split: Split, flip: bool) -> Iterator[Contest]:
+    """Statements alone: past questions, and the sentences of the Code, which are all true."""
+    for query, label in split.labels.items():
+        yield from _judged(split.queries[query], [""], label == "Y", flip)
+    for article in split.documents.values():
+        for provision in provisions(article.text):
+            for sentence in sentences(provision):
+                yield from _judged(sentence, [""], True, flip)
+
+
+def hold_out(contests: list[Contest], share: float) -> tuple[list[Contest], list[Contest]]:
+    """Training and held-out contests. A statement and its negation stay on one side."""
+    sides: tuple[list[Contest], list[Contest]] = [], []
+    for contest in contests:
+        sides[random.Random(contest.original or contest.query).random() < share].append(contest)
+    return sides
+
+
+def draw(
+    contests: list[Contest], negatives: int | None, listwise: bool, chance: random.Random
+) -> list[Example]:
+    """One epoch's examples, with `negatives` wrong documents for each right one, or all of them.
+
+    A listwise example is a right document followed by wrong ones. Any other is a single pair.
+    """
+    examples: list[Example] = []
+    for query, right, wrong, lead, _ in contests:
+        for group in [[text] for text in right] if listwise else [right]:
+            wanted = len(wrong) if negatives is None else negatives * max(len(group), 1)
+            drawn = chance.sample(wrong, min(wanted, len(wrong)))
+            rows = [(Pair(query, text, lead), 1.0) for text in group]
+            rows += [(Pair(query, text, lead), 0.0) for text in drawn]
+            examples += [tuple(rows)] if listwise else [(row,) for row in rows]
+    return examples
+
+
+_VERB = re.compile(r"\b(may|must|shall|can|will|is|are|does|do)( ?not)?\b")
+_SUBORDINATE = re.compile(
+    r"\b(?:if|unless|when|where|which|who|whom|that|because|cases?|as)\b[^,;]*$", re.I
+)
+_SWAPS = [(r"\bwithout\b", "with"), (r"\bwith(?= the consent)", "without"), (r"^An? ", "No ")]
+
+
+def negated(statement: str) -> str | None:
+    """The statement with its main clause negated, or None where no rule is safe.
+
+    >>> negated("If a lease is void, the tenant may not stay.")
+    'If a lease is void, the tenant may stay.'
+    >>> negated("A buyer can refuse goods that are damaged.")
+    'A buyer cannot refuse goods that are damaged.'
+    >>> negated("A pledge lapses on payment.")
+    'No pledge lapses on payment.'
+    """
+    rule = statement.split("; provided")[0]
+    verbs = [v for v in _VERB.finditer(rule) if not _SUBORDINATE.search(rule[: v.start()])]
+    if verbs:
+        verb = verbs[-1]
+        opposite = verb[1] if verb[2] else "cannot" if verb[1] == "can" else f"{verb[1]} not"
+        return statement[: verb.start()] + opposite + statement[verb.end() :]
+    # In a story, a leading "A" is a person and no article.
+    for pattern, replacement in _SWAPS[:2] if re.search(r"\bB\b", rule) else _SWAPS:
+        if re.search(pattern, rule):
+            return re.sub(pattern, replacement, statement, count=1)
+    return None

@@ -1,0 +1,123 @@
+"""The one training path: a `Trainer` that checkpoints, and resumes to the same result."""
+
+import logging
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import torch
+from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
+
+from coliee_hf import processes
+from coliee_hf.progress import log
+from coliee_hf.training.models import placement
+from coliee_hf.training.settings import Settings
+
+if TYPE_CHECKING:
+    from coliee_hf.training.stages import Optimised
+
+Batch = dict[str, torch.Tensor]
+Loss = Callable[[Any, Batch], torch.Tensor]
+
+_WHOLE = "whole"
+
+
+class _Checkpoints(TrainerCallback):
+    """Marks a checkpoint once every process has written its part: a kill can leave half of one."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        folder = Path(args.output_dir) / f"checkpoint-{state.global_step}"
+        processes.gather(None)
+        if processes.is_main():
+            (folder / _WHOLE).touch()
+            for older in set(folder.parent.glob("checkpoint-*")) - {folder}:
+                (older / _WHOLE).unlink(missing_ok=True)
+                shutil.rmtree(older)
+            if self.settings.on_checkpoint:
+                self.settings.on_checkpoint(folder)
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        control.should_save &= state.global_step < state.max_steps
+
+
+class _LossTrainer(Trainer):
+    loss: Loss
+
+    def compute_loss(
+        self, model: Any, inputs: Batch, return_outputs: bool = False, **_: Any
+    ) -> Any:
+        loss = self.loss(model, dict(inputs))
+        return (loss, {}) if return_outputs else loss
+
+
+def train(
+    model: Any,
+    tokenizer: Any,
+    items: Sequence[Any],
+    collate: Callable[[list[Any]], Batch],
+    loss: Loss,
+    stage: "Optimised",
+    settings: Settings,
+    work: Path,
+    held_out: Sequence[Any] = (),
+) -> dict[str, Any]:
+    """Go once through `items` in their order, and return the losses.
+
+    The caller lays out all epochs, and `collate` draws no shared random numbers. That is what lets
+    a resumed run see the very batches that the killed one would have.
+    """
+    device, dtype = placement(None, "auto")
+    if device.type == "cpu":
+        model.set_attn_implementation("eager")  # with dropout, quicker than the fused kernel
+    steps = -(-len(items) // (stage.batch_size * processes.world_size()))
+    arguments = TrainingArguments(
+        output_dir=str(work),
+        num_train_epochs=1,
+        train_sampling_strategy="sequential",
+        per_device_train_batch_size=stage.batch_size,
+        per_device_eval_batch_size=stage.batch_size,
+        learning_rate=stage.learning_rate,
+        warmup_steps=int(stage.warmup * steps),
+        weight_decay=stage.weight_decay,
+        seed=settings.seed,
+        use_cpu=device.type == "cpu",
+        bf16=dtype == torch.bfloat16,
+        fp16=device.type == "cuda" and dtype != torch.bfloat16,
+        save_steps=stage.save_steps,
+        logging_steps=max(1, steps // 10),
+        eval_strategy="steps" if held_out else "no",
+        eval_steps=max(1, steps // 4),
+        eval_on_start=bool(held_out),
+        prediction_loss_only=True,
+        label_names=["labels"],
+        remove_unused_columns=False,
+        dataloader_pin_memory=device.type == "cuda",
+        ddp_find_unused_parameters=True if processes.world_size() > 1 else None,
+        report_to=list(settings.report_to),
+        disable_tqdm=not log.isEnabledFor(logging.INFO),
+    )
+    trainer = _LossTrainer(
+        model,
+        arguments,
+        collate,
+        train_dataset=items,
+        eval_dataset=held_out or None,
+        processing_class=tokenizer,
+        callbacks=[_Checkpoints(settings)],
+    )
+    trainer.loss, trainer.model_accepts_loss_kwargs = loss, False
+    trainer.remove_callback(PrinterCallback)
+    whole = sorted(work.glob(f"checkpoint-*/{_WHOLE}"), key=lambda path: path.stat().st_mtime)
+    if whole:
+        log.info("Resuming from %s", whole[-1].parent.name)
+    trainer.train(resume_from_checkpoint=str(whole[-1].parent) if whole else None)
+    history = trainer.state.log_history
+    return {"steps": steps} | {
+        name: values
+        for name, key in [("loss", "loss"), ("held_out_loss", "eval_loss")]
+        if (values := [round(float(entry[key]), 4) for entry in history if key in entry])
+    }

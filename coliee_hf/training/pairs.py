@@ -1,0 +1,104 @@
+"""Fine-tuning on pairs or single texts: classification, regression and listwise ranking."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import torch
+from torch.nn import functional
+from transformers.trainer_pt_utils import get_length_grouped_indices
+
+from coliee_hf.evaluation.measures import accuracy
+from coliee_hf.portable.batching import PairModel
+from coliee_hf.portable.errors import ColieeError
+from coliee_hf.progress import log
+from coliee_hf.training import loop
+from coliee_hf.training.examples import Example
+from coliee_hf.training.settings import Settings
+
+if TYPE_CHECKING:
+    from coliee_hf.training.stages import FineTuning
+
+
+def _listwise(scores: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    """Softmax cross-entropy within each list. A list starts at its one right document."""
+    lists = scores.tensor_split(labels.nonzero().flatten()[1:].tolist())
+    return torch.stack([own.logsumexp(0) - own[0] for own in lists]).mean()
+
+
+_LOSSES = {
+    "classification": functional.binary_cross_entropy_with_logits,
+    "regression": functional.mse_loss,
+    "listwise": _listwise,
+}
+
+
+def fine_tune(
+    reader: PairModel,
+    epochs: list[list[Example]],
+    stage: "FineTuning",
+    settings: Settings,
+    work: Path,
+) -> tuple[Any, dict[str, Any]]:
+    """Train on the first window of each pair. Returns the model and notes on the training."""
+    pairs = {pair for epoch in epochs for example in epoch for pair, _ in example}
+    tokens = reader.tokenize(pairs)
+    lengths, truncated = {}, 0
+    for pair in pairs:
+        grid = reader.windows(pair, tokens)
+        lengths[pair] = len(grid[0][0].ids)
+        truncated += len(grid) * len(grid[0]) > 1
+    log.info("%d of %d pairs are cut to %d tokens", truncated, len(pairs), reader.max_length)
+
+    def collate(examples: list[Example]) -> loop.Batch:
+        rows = [row for example in examples for row in example]
+        batch = reader.collate([reader.windows(pair, tokens)[0][0] for pair, _ in rows])
+        return batch | {"labels": torch.tensor([target for _, target in rows])}
+
+    def loss(model: Any, batch: loop.Batch) -> torch.Tensor:
+        labels = batch.pop("labels")
+        return _LOSSES[stage.objective](reader.log_odds(model, batch), labels)
+
+    generator = torch.Generator().manual_seed(settings.seed)
+    items = _by_length(epochs, lengths, stage.batch_size, generator)
+    model = _with_lora(reader.model, stage.lora) if stage.lora else reader.model
+    if stage.freeze_embeddings:
+        model.get_input_embeddings().requires_grad_(False)
+    notes = loop.train(model, reader.tokenizer, items, collate, loss, stage, settings, work)
+    notes |= {"pairs": len(pairs), "truncated_pairs": truncated}
+    return model.merge_and_unload() if stage.lora else model, notes
+
+
+def measure(reader: PairModel, examples: list[Example]) -> float:
+    """The share of pairs that the model puts on the right side of even odds."""
+    pairs, targets = zip(*(row for example in examples for row in example), strict=True)
+    reader.model.eval()
+    said = ["NY"[score > 0] for _, score in sorted(reader.score(pairs))]
+    return accuracy(said, ["NY"[int(target)] for target in targets])
+
+
+def _by_length(
+    epochs: list[list[Example]], lengths: dict[Any, int], size: int, generator: torch.Generator
+) -> list[Example]:
+    """All epochs in a row, as batches of like length in random order."""
+    items: list[Example] = []
+    rest: list[Example] = []
+    for epoch in epochs:
+        examples = rest + epoch
+        longest = [max(lengths[pair] for pair, _ in example) for example in examples]
+        order = get_length_grouped_indices(longest, size, generator=generator)
+        for batch in torch.randperm(len(order) // size, generator=generator).tolist():
+            items += [examples[at] for at in order[batch * size : (batch + 1) * size]]
+        rest = [examples[at] for at in order[len(order) // size * size :]]
+    return items + rest
+
+
+def _with_lora(model: Any, rank: int) -> Any:
+    try:
+        from peft import LoraConfig, get_peft_model
+    except ImportError:
+        raise ColieeError("LoRA needs peft. Install it with: pip install peft") from None
+    heads = ["classifier", "score"]
+    config = LoraConfig(
+        r=rank, lora_alpha=2 * rank, target_modules="all-linear", modules_to_save=heads
+    )
+    return get_peft_model(model, config)
