@@ -55,8 +55,11 @@ def _read(path: Path, columns: records.Columns) -> dict[str, Document]:
             if name in places:
                 raise ColieeError(f"{place}: the id {name} occurs twice; also at {places[name]}.")
             documents[name], places[name] = document, place
-    if not documents:
-        raise ColieeError(f"{path}: has no rows.")
+    empty = [name for name, document in documents.items() if not document.full]
+    if len(empty) == len(documents):
+        raise ColieeError(f"{path}: has no text.")
+    if empty:
+        log.warning(f"{path}: these have no text: {some(empty)}.")
     return documents
 
 

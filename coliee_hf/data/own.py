@@ -27,6 +27,8 @@ def find(tree: Tree) -> list[Edition]:
         files = [tree.root] if _is_qrels(tree.root) else []
     if not files:
         return []
+    top = min(len(_home(path).parts) for path in files)  # deeper ones are documents
+    files = [path for path in files if len(_home(path).parts) == top]
     roles = {_role(path): path for path in files}
     homes = {_home(path) for path in files}
     if len(roles) < len(files) or len(homes) > 1 or (len(files) > 1 and None in roles):

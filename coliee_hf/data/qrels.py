@@ -19,7 +19,7 @@ def read_qrels(path: Path) -> Labels:
     width = 0
     for number, (place, line) in enumerate(lines(path)):
         cells = _cells(line)
-        if not cells or line.startswith("#") or (number == 0 and not re.search(r"\d", cells[-1])):
+        if not cells or line.startswith("#") or (number == 0 and not re.search(r"\d", line)):
             continue
         width = width or len(cells)
         if len(cells) != width or width not in (3, 4) or not _GRADE.fullmatch(cells[-1]):

@@ -134,8 +134,8 @@ def _parquet(path: Path) -> _Records:
 def _pairs(path: Path, separator: str) -> _Records:
     for place, line in lines(path):
         name, found, text = line.partition(separator)
-        if not found:
-            raise ColieeError(f"{path}, {place}: no {separator!r} between an id and its text.")
+        if not found or len(name.split()) != 1:
+            raise ColieeError(f"{path}, {place}: not a one-word id, {separator!r} and a text.")
         yield place, {"id": name, "text": text}
 
 

@@ -178,9 +178,8 @@ def _shelves(tree: Tree) -> list[Shelf]:
             tasks.setdefault(folder.parent.parent, "task1")
     shelves = {path: Shelf(tree, path, task, False, []) for path, task in tasks.items()}
     for folder, names in tree.folders.items():
-        if shelf := shelves.get(folder.parent):
-            if folder.name.isdecimal() or _BASE in names:
-                shelf.ids.append(folder.name)
+        if folder.parent in tasks and (folder.name.isdecimal() or _BASE in names):
+            shelves[folder.parent].ids.append(folder.name)
         elif folder.name not in _INNER.values() and len(ids := tree.texts(folder)) > 1:
             shelves.setdefault(folder, Shelf(tree, folder, "task1", True, list(ids)))
     return [shelf for shelf in shelves.values() if shelf.path in tree.folders]

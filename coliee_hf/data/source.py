@@ -1,6 +1,7 @@
 """Source: the folder or zip that a user names, and the tasks and years in it."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +11,7 @@ from coliee_hf.data.ids import some
 from coliee_hf.data.tree import Tree
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.progress import log
-from coliee_hf.split import Data
+from coliee_hf.split import Data, Split
 
 SAMPLE = Path(__file__).parent / "sample"
 """Invented law in the organisers' layouts."""
@@ -63,23 +64,14 @@ class Source:
         return choose(editions, year, f"{self.tree.root}: {task}")
 
     def read(self, edition: Edition) -> Splits:
-        """An edition's splits, with a note on any gold that no system can find."""
+        """An edition's splits, with notes on what no system can find."""
         with self.tree.naming():
-            splits = edition.read()
-        gold = [
-            (query, answer, answer in split.pool(query))
-            for split in (splits.train, splits.validation, splits.test)
-            for query, answers in split.gold.items()
-            for answer in answers
-        ]
-        if missing := [f"{answer} (of {query})" for query, answer, found in gold if not found]:
-            if len(missing) == len(gold):
-                raise ColieeError(f"{edition.where}: has no labelled document: {some(missing)}.")
-            splits.notes.append(
-                f"{len(missing)} labels name a missing document, and count as misses: "
-                f"{some(missing)}."
-            )
-        return splits
+            read = edition.read()
+        splits = [read.train, read.validation, read.test]
+        read.notes.extend(_missing_gold(splits, edition.where))
+        if edition.year is not None:  # the readers of a collection have said so already
+            read.notes.extend(_empty_texts(splits))
+        return read
 
     def load(self, task: str, year: int | None = None) -> Data:
         edition = self.edition(task, year)
@@ -93,6 +85,25 @@ class Source:
         if edition.year is None:
             return "own"
         return "sample" if self.tree.root.resolve().is_relative_to(SAMPLE.resolve()) else "coliee"
+
+
+def _missing_gold(splits: list[Split], where: Path) -> Iterator[str]:
+    gold = [(s, query, name) for s in splits for query in s.gold for name in s.gold[query]]
+    missing = [f"{name} (of {query})" for s, query, name in gold if name not in s.pool(query)]
+    if missing and len(missing) == len(gold):
+        raise ColieeError(f"{where}: has none of the labelled documents: {some(missing)}.")
+    if missing:
+        yield f"{len(missing)} labels name a missing document and count as misses: {some(missing)}."
+
+
+def _empty_texts(splits: list[Split]) -> Iterator[str]:
+    empty = {query: None for s in splits for query, text in s.queries.items() if not text}
+    for split in splits:
+        for pool, queries in split.pools():
+            owner = "" if pool is split.documents else f" (of {queries[0]})"
+            empty |= {name + owner: None for name in pool.ids if not pool[name].text}
+    if empty:
+        yield f"These queries or documents have no text: {some(empty)}."
 
 
 def load(task: str, data: str | Path | None = None, year: int | None = None) -> Data:

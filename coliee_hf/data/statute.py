@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from coliee_hf.files import read_text
@@ -36,6 +37,7 @@ _DELETED_RANGE = re.compile(
     rf"(?:Articles?\s+[\d-]+\s+(?:to|through|and)\s+(?:Article\s+)?[\d-]+"
     rf"|第{_NUMBER}条\S*)\s+{_DELETED.pattern}"
 )
+_LIKE_A_HEAD = re.compile(r"\S{0,8}\s?(?i:article)\s*\d[\d-]*(?:[.:]\s|\s+[-–—]|\s\s)")
 _KANA = re.compile("[ぁ-ヿ]")
 
 
@@ -66,6 +68,11 @@ def read_code(path: Path) -> Corpus:
             raise ColieeError(f"{where} has no text.")
         if _DELETED.fullmatch(article.lines[0]):
             continue
+        for before, line in pairwise(article.lines):
+            if before.endswith((".", ")")) and _LIKE_A_HEAD.match(line):
+                raise ColieeError(
+                    f'{where} runs on into {line[:20]!r}. Write a head as "Article 3-2  If ...".'
+                )
         if article.id in documents:
             raise ColieeError(f"{where} occurs twice.")
         documents[article.id] = Document(

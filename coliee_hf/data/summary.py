@@ -19,8 +19,6 @@ def summarise(source: Source, task: str, year: int | None = None) -> dict[str, A
     notes = list(read.notes)
     if copies := sum(len(pool) - len(set(pool.values())) for pool in pools):
         notes.append(f"{copies} documents are copies of others. Each keeps its own id.")
-    if empty := sum(not text for split in splits.values() for text in split.queries.values()):
-        notes.append(f"{empty} queries have no text.")
     questions: Counter[str] = Counter()
     articles: Counter[str] = Counter()
     for split in splits.values():
