@@ -73,8 +73,8 @@ def test_years_and_splits(tmp_path):
     assert load("task3", tmp_path).year == 2021
     data = load("task3", tmp_path, 2020)
     assert (data.task, data.year, data.source) == ("task3", 2020, "coliee")
-    assert list(data.train.queries) == ["H28-2-A", "H28-1-I", "H29-2-A", "H29-1-I"]
-    assert list(data.validation.queries) == ["H30-2-A", "H30-1-I"]
+    assert list(data.train.queries) == ["H28-2-A", "H28-1-I", "H30-2-A", "H30-1-I"]
+    assert list(data.validation.queries) == ["H29-2-A", "H29-1-I"]
     assert data.test.groups == {"R1-2-A": "R01", "R1-1-I": "R01"}
     assert data.test.gold == {"R1-2-A": ["8"], "R1-1-I": ["1", "3-2"]}
     assert not data.test.labels and not data.test.candidates

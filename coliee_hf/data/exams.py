@@ -18,6 +18,7 @@ from coliee_hf.split import Corpus, Document, Split
 _EXAM = re.compile(r"(?<![a-z\d])([HR])(\d\d?)(?![a-z\d])", re.IGNORECASE)
 _ERAS = {"H": 1989, "R": 2019}  # H29 is the test of 2018, and R01 that of 2020
 _FIRST_YEAR = 2018  # earlier competitions did not take one exam a year
+_VALIDATION = {2020: "H29"}  # as in the paper; any other year takes its last earlier exam
 
 
 @dataclass(frozen=True)
@@ -155,14 +156,16 @@ def _splits(task: str, code_file: Path, exams: dict[int, _Paper], year: int) -> 
         notes.append(f"{left} earlier questions have no answer, and are left out of training.")
     if not (answered := [split for split in answered if split.queries]):
         raise ColieeError(f"{exams[years[-2]].path}: no exam before {year} has its answers.")
+    chosen = [n for n, s in enumerate(answered) if _VALIDATION.get(year) in s.groups.values()]
+    validation = answered.pop(chosen[0] if chosen else -1)
     train = Split({}, code)
-    for split in answered[:-1]:
+    for split in answered:
         train = train.join(split)
     if (named := exams[year].year or year) > year:
         notes.append(f"{exams[year].path} is of {named}, but counts as {year}: exams are missing.")
     heads = count_heads(read_text(code_file))
     fact = f"The Code has {heads} article heads, {heads - len(code)} deleted: {len(code)} articles."
-    return Splits(train, answered[-1], test, notes, [fact])
+    return Splits(train, validation, test, notes, [fact])
 
 
 def _split(task: str, code: Corpus, paper: _Paper, exam: str) -> Split:

@@ -125,9 +125,10 @@ class PairModel:
         start = self.template.prefix + lead + first + self.template.middle
         return Row(start + second + self.template.suffix, len(start))
 
-    def collate(self, rows: Sequence[Row]) -> dict[str, torch.Tensor]:
-        """Pad rows to the longest of them."""
-        width = max(len(row.ids) for row in rows)
+    def collate(self, rows: Sequence[Row], multiple: int = 1) -> dict[str, torch.Tensor]:
+        """Pad rows to the longest of them. A `multiple` leaves fewer shapes to compile and keep."""
+        longest = max(len(row.ids) for row in rows)
+        width = min(math.ceil(longest / multiple) * multiple, self.max_length)
         ids = np.full((len(rows), width), self.tokenizer.pad_token_id or 0, dtype=np.int64)
         mask, types = np.zeros_like(ids), np.zeros_like(ids)
         for at, row in enumerate(rows):

@@ -24,6 +24,8 @@ def streamline(model: Any) -> None:
     have been attended to. Half-precision logits have so few distinct values that they would tie.
     """
     if model.config.model_type in _FIRST_TOKEN_MODELS:
+        if model.dtype == torch.bfloat16 and not torch.accelerator.is_available():
+            model.set_attn_implementation("eager")  # the fused CPU kernel is slower in bfloat16
         model.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(_first_token)
     if isinstance(head := getattr(model, "classifier", None), torch.nn.Module):
         head.float().register_forward_pre_hook(_own_precision)

@@ -73,6 +73,9 @@ def train(
     device, dtype = placement(None, "auto")
     if device.type == "cpu":
         model.set_attn_implementation("eager")  # with dropout, quicker than the fused kernel
+    for name, module in model.named_modules():
+        if name.endswith("attention.self.dropout") and not stage.attention_dropout:
+            module.p = 0.0
     steps = -(-len(items) // (stage.batch_size * processes.world_size()))
     arguments = TrainingArguments(
         output_dir=str(work),

@@ -51,7 +51,7 @@ def fine_tune(
 
     def collate(examples: list[Example]) -> loop.Batch:
         rows = [row for example in examples for row in example]
-        batch = reader.collate([reader.windows(pair, tokens)[0][0] for pair, _ in rows])
+        batch = reader.collate([reader.windows(pair, tokens)[0][0] for pair, _ in rows], multiple=8)
         return batch | {"labels": torch.tensor([target for _, target in rows])}
 
     def loss(model: Any, batch: loop.Batch) -> torch.Tensor:

@@ -162,7 +162,12 @@ class Vocabulary(Stage):
 
 
 class Optimised(Stage):
-    """A stage that runs the `Trainer`. `limit` caps the examples of each epoch."""
+    """A stage that runs the `Trainer`.
+
+    Attributes:
+        limit: The most examples in an epoch.
+        attention_dropout: On a CPU it takes up to half of a small model's training time.
+    """
 
     epochs: PositiveInt = 3
     learning_rate: PositiveFloat = 2e-5
@@ -170,12 +175,14 @@ class Optimised(Stage):
     warmup: float = Field(0.1, ge=0, le=1)
     weight_decay: float = Field(0.01, ge=0)
     limit: PositiveInt | None = None
+    attention_dropout: bool = True
     save_steps: PositiveInt = 200
 
     def scaled(self, size: Size) -> Self:
         limit = {"small": 2400, "tiny": 48}[size]
         return self.replace(
             epochs=1,
+            attention_dropout=False,
             batch_size=min(self.batch_size, 16),
             limit=min(self.limit or limit, limit),
             learning_rate=max(self.learning_rate, 1e-4),

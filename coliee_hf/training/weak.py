@@ -7,7 +7,7 @@ from coliee_hf.text import PLACEHOLDER, reasons, sentences, squeeze
 from coliee_hf.training.examples import Contest
 
 _MARKER = re.compile(
-    r"(?:Therefore|Accordingly|Thus|Consequently|Hence|As a result|It follows that|"
+    r"(?:Therefore|Accordingly|Thus|Consequently|Hence|As a result(?=,)|It follows that|"
     r"In other words|In short|In sum),? (.+)"
 )
 # The order that ends a judgment follows from all of it, not from its own paragraph.
