@@ -16,6 +16,7 @@ __version__ = "0.1.0"
 _REGISTRARS = {
     "datasets": "coliee_hf.hub.register_datasets",
     "evaluate": "coliee_hf.hub.register_metrics",
+    "transformers.pipelines": "coliee_hf.hub.register_pipelines",
 }
 _LAZY = {
     "Corpus": "coliee_hf.split",

@@ -10,7 +10,6 @@ from coliee_hf import data as datasets
 from coliee_hf.cache import keeping_scores
 from coliee_hf.evaluation.outcome import Outcome, Part
 from coliee_hf.portable.errors import ColieeError
-from coliee_hf.portable.ranking import rank
 from coliee_hf.progress import log
 from coliee_hf.recipe import Recipe, load_recipe, overridden, shipped
 from coliee_hf.run import Run
@@ -159,8 +158,7 @@ def _totals(settings: Settings) -> Metrics:
 
 
 def _apply(system: System, path: Path | None, year: int | None) -> Result:
-    if system.task is None:
-        system.answer(Split({}))  # raises: it is only a pretrained model
+    system.check_complete()
     data = with_history(TASKS[str(system.task)].load(path, year))
     same_series = data.source == system.source and data.task != "task1"
     if same_series and data.year and system.year and data.year < system.year:
@@ -186,24 +184,13 @@ def _answer(system: System, data: Data, part: Part, out_of_fold: Run | None = No
     if out_of_fold is None:
         run, answers = system.answer(split)
     else:
-        assert system.cutoff is not None
         run = {query: out_of_fold[query] for query in split.queries}
-        answers = {query: system.cutoff.select(ranking) for query, ranking in run.items()}
-    first, shortlist = system.scorer.first_stage(split.unlabelled()) or (None, None)
-    run = _with_tail(run, first) if first else run
+        answers = {query: system.check_complete().select(ranking) for query, ranking in run.items()}
+    _, shortlist = system.scorer.first_stage(split.unlabelled()) or (None, None)
+    run = system.with_tail(run, split)
     shares = system.scorer.shares(split.unlabelled()) if out_of_fold is None else {}
     measures = TASKS[data.task].measures(answers, run, split)
     return Outcome(system.name, data, part, split, run, answers, {**measures}, shortlist, shares)
-
-
-def _with_tail(head: Run, first: Run) -> Run:
-    """The reranked documents, then the first stage's others in their order, with lower scores."""
-    whole = {}
-    for query, ranking in head.items():
-        tail = [doc for doc in first[query] if doc not in ranking]
-        floor = min(ranking.values(), default=0.0)
-        whole[query] = ranking | rank(tail, [floor - place for place in range(1, len(tail) + 1)])
-    return whole
 
 
 def _conclude(system: System, data: Data, validation: Outcome | None, metrics: Metrics) -> Outcome:

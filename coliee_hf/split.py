@@ -104,6 +104,15 @@ class Split:
         ids = self.pool(query).ids
         return [doc for doc in ids if doc != query] if self.queries_in_pool else ids
 
+    def past(self) -> "Split":
+        """The history, for a scorer that cannot do without."""
+        if self.history is None:
+            raise ColieeError(
+                "This system consults past questions, which are never saved with it. "
+                "Pass your copy of the data as data_dir=."
+            )
+        return self.history
+
     def select(self, queries: Iterable[str]) -> "Split":
         """The same split with these queries only, in this order."""
         kept = list(queries)

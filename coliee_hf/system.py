@@ -9,9 +9,10 @@ from coliee_hf.config import Config
 from coliee_hf.files import read_json, settle, write_json
 from coliee_hf.portable.cutoffs import Cutoff
 from coliee_hf.portable.errors import ColieeError
+from coliee_hf.portable.ranking import rank
 from coliee_hf.recipe import TaskName, validated
 from coliee_hf.run import Answers, Run
-from coliee_hf.scorers import AnyScorer, Scorer
+from coliee_hf.scorers import AnyScorer, CrossEncoder, Scorer
 from coliee_hf.scorers.neural import ModelScorer
 from coliee_hf.split import Split
 from coliee_hf.training import models
@@ -31,15 +32,42 @@ class System(Config):
     scorer: AnyScorer
     cutoff: Cutoff | None = None
 
-    def answer(self, split: Split) -> tuple[Run, Answers]:
-        """Score a split, whose labels it never sees, and apply the cutoff."""
+    @property
+    def judges_alone(self) -> bool:
+        """Whether it reads a statement and no document."""
+        return isinstance(self.scorer, CrossEncoder) and self.scorer.alone
+
+    @property
+    def shape(self) -> Literal["entailment", "retrieval", "lawfulness"]:
+        """The pipeline that suits it."""
+        if self.judges_alone:
+            return "lawfulness"
+        return "entailment" if self.task == "task4" else "retrieval"
+
+    def check_complete(self) -> Cutoff:
+        """The cutoff, which only a pretrained model lacks."""
         if self.cutoff is None:
             raise ColieeError(
                 f"{self.name} is a pretrained model and no system. Start a recipe from it with "
                 "--set model=FOLDER."
             )
+        return self.cutoff
+
+    def answer(self, split: Split) -> tuple[Run, Answers]:
+        """Score a split, whose labels it never sees, and apply the cutoff."""
+        cutoff = self.check_complete()
         run = self.scorer.score(split.unlabelled())
-        return run, {query: self.cutoff.select(run[query]) for query in split.queries}
+        return run, {query: cutoff.select(run[query]) for query in split.queries}
+
+    def with_tail(self, run: Run, split: Split) -> Run:
+        """Each ranking, then the documents that the first stage did not pass on, scored lower."""
+        first, _ = self.scorer.first_stage(split.unlabelled()) or (run, None)
+        whole = {}
+        for query in split.queries:
+            tail = [doc for doc in first[query] if doc not in run[query]]
+            floor = min(run[query].values(), default=0.0)
+            whole[query] = run[query] | rank(tail, [floor - 1 - n for n in range(len(tail))])
+        return whole
 
     def with_models(self, change: Callable[[ModelScorer], Scorer]) -> Self:
         """A copy in which every scorer that has a model is changed."""

@@ -37,7 +37,8 @@ def tune(task: Task, cutoff: Cutoff, held_out: list[tuple[Scorer, Split]], gold:
         at = _peak(values, smooth=cutoff.kind != "top")
         chosen = cutoff if cutoff.value is not None else tried[at]
         value = task.official({q: chosen.select(r) for q, r in run.items()}, gold)
-        sweep = dict(zip(map(str, tried), values, strict=True)) | {str(chosen): value}
+        curve = dict(zip(tried, values, strict=True)) | {chosen: value}
+        sweep = {str(c): curve[c] for c in sorted(curve, key=lambda c: c.value or 0)}
         results.append(Tuned(number, chosen, value, sweep, run))
     return results[_peak([result.value for result in results], smooth=True)]
 

@@ -1,13 +1,14 @@
 """The `coliee` command. Commands import what they need when called, so `--help` is quick."""
 
 import logging
+import os
 import sys
 
 import typer
 
 from coliee_hf.cli.check import check
 from coliee_hf.cli.results import compare, score, submit
-from coliee_hf.cli.run import recipes, run
+from coliee_hf.cli.run import push, recipes, run
 from coliee_hf.portable.errors import ColieeError
 
 app = typer.Typer(
@@ -23,10 +24,13 @@ app.command()(check)
 app.command()(score)
 app.command()(compare)
 app.command()(submit)
+app.command()(push)
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends in one message and exit status 1."""
+    # The libraries' own notes on loading and saving would bury the progress of a run.
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     log = logging.getLogger("coliee_hf")
     log.handlers = [logging.StreamHandler()]
     log.setLevel(logging.INFO)

@@ -7,6 +7,8 @@ import typer
 
 from coliee_hf.cli.options import DataOption, YearOption
 
+PublicOption = Annotated[bool, typer.Option("--public", help="Let anyone see the repository.")]
+
 
 def run(
     recipe: Annotated[
@@ -19,6 +21,13 @@ def run(
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Change the recipe, as in size=small."),
     ] = None,
+    push_to_hub: Annotated[
+        str | None,
+        typer.Option(
+            metavar="REPO_ID", help="Upload checkpoints and the result to this repository."
+        ),
+    ] = None,
+    public: PublicOption = False,
 ) -> None:
     """Fit a recipe on the earlier years, answer a year, and score the answers."""
     from coliee_hf import processes
@@ -28,11 +37,34 @@ def run(
 
     if out:
         check_writable(out, OUTPUTS)
-    result = conduct(recipe, data, year, settings or [])
+    repository = None
+    if push_to_hub and processes.is_main():
+        from coliee_hf.hub.publish import Repository
+
+        repository = Repository(push_to_hub, public)
+    on_checkpoint = repository.push_checkpoint if repository else None
+    result = conduct(recipe, data, year, settings or [], on_checkpoint)
     if processes.is_main():
         out = out or _default_folder(result.metrics)
         write_run(result, out)
         _show(result.metrics, out)
+        if repository:
+            print(f"Pushed to {repository.push(out)}")
+
+
+def push(
+    run_dir: Annotated[Path, typer.Argument(help="A run folder.")],
+    repo_id: Annotated[str, typer.Argument(help="The hub repository, as USER/NAME.")],
+    public: PublicOption = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the files.")] = False,
+) -> None:
+    """Upload a run's system to the Hugging Face hub, with none of the data's text."""
+    from coliee_hf.hub.publish import Repository, uploads
+
+    files = uploads(run_dir)
+    print(*files, sep="\n")
+    if not dry_run:
+        print(f"Pushed to {Repository(repo_id, public).push(run_dir)}")
 
 
 def _default_folder(metrics: dict[str, Any]) -> Path:

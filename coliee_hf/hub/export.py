@@ -1,10 +1,17 @@
-"""Writing a run folder."""
+"""Writing a run folder, and within it a model that the hub's libraries can load."""
 
+import shutil
+from dataclasses import asdict
 from pathlib import Path
 
+from coliee_hf import portable
 from coliee_hf.experiment import Result
-from coliee_hf.files import whole_folder, write_json
+from coliee_hf.files import read_json, whole_folder, write_json
+from coliee_hf.hub import cards
+from coliee_hf.scorers import CrossEncoder, Evidence, Rerank
+from coliee_hf.system import SYSTEM_FILE, System
 from coliee_hf.tasks import TASKS
+from coliee_hf.training import models
 
 OUTPUTS = [
     "submission.txt",
@@ -16,6 +23,16 @@ OUTPUTS = [
     "training.json",
     "model",
 ]
+WEIGHTS_AND_SETTINGS = [SYSTEM_FILE, *models.FILES, *(f"parts/*/{name}" for name in models.FILES)]
+TRAVELLING_CODE = sorted(Path(portable.__file__).parent.glob("[a-z]*.py"))
+
+# Under one of our three names, this would demand trust_remote_code even with the package installed.
+_TRAVELLING_PIPELINE = {
+    "coliee-checkpoint": {
+        "impl": "pipeline.CheckpointPipeline",
+        "pt": ["AutoModelForSequenceClassification"],
+    }
+}
 
 
 def write_run(result: Result, out: Path) -> None:
@@ -29,4 +46,31 @@ def write_run(result: Result, out: Path) -> None:
             TASKS[result.outcome.data.task].write(result.outcome, draft, tag)
         else:
             write_json(draft / "metrics.json", result.metrics)
-        result.system.save(draft / "model")
+        portability = write_model(result.system, draft / "model")
+        cards.write(result, portability, draft / "model")
+
+
+def write_model(system: System, folder: Path) -> cards.Portability:
+    """Save a system. A classifier at its top also gets the code to run without this package."""
+    saved = system.save(folder)
+    file = folder / "config.json"
+    config = read_json(file) if file.exists() else {"model_type": "coliee"}
+    config = {k: v for k, v in config.items() if k not in ("coliee", "custom_pipelines")}
+    found = [s for s in saved.scorer.walk() if isinstance(s, CrossEncoder) and s.model == "."]
+    portability: cards.Portability = "none"
+    if found and models.has_head(config.get("architectures")):
+        model, last = found[0], saved.scorer
+        while isinstance(last, Rerank) or (isinstance(last, Evidence) and not last.join):
+            last = last.second if isinstance(last, Rerank) else last.scorer
+        portability = "whole" if last is model and saved.cutoff else "part"
+        config["custom_pipelines"] = _TRAVELLING_PIPELINE
+        config["coliee"] = {
+            "shape": saved.shape,
+            "reading": model.model_dump(include={"max_length", "alone", "contrast"}),
+        }
+        if saved.cutoff and portability == "whole":
+            config["coliee"] |= {"output": model.output, "cutoff": asdict(saved.cutoff)}
+        for source in TRAVELLING_CODE:
+            shutil.copyfile(source, folder / source.name)
+    write_json(file, config)
+    return portability

@@ -49,9 +49,9 @@ class LanguageModel(PairScorer):
         return PromptedModel(folder, dtype, self.max_length, self.prompt)
 
     def leads(self, split: Split) -> dict[str, str]:
-        past = split.history
-        if not self.shots or past is None:
+        if not self.shots:
             return {}
+        past = split.past()
         # The examples follow the prompt's opening words, and each ends with those words again.
         opening, rest = self.prompt.split("{document}")
         middle, closing = rest.split("{query}")

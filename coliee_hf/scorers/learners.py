@@ -1,14 +1,36 @@
 """What the learned ranker fits. Each table holds one query's documents, and a target each."""
 
-from functools import lru_cache
-from typing import Any
+import json
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import Any, TypeVar
 
 import numpy as np
 
+from coliee_hf.cache import digest, digest_source, remembered
 
+T = TypeVar("T")
+
+
+def _kept(learn: Callable[..., T]) -> Callable[..., T]:
+    """Cache what is learned by its inputs, so that trying another cutoff fits nothing."""
+
+    @wraps(learn)
+    def cached(tables: list[np.ndarray], targets: list[np.ndarray], *options: Any) -> T:
+        arrays = (np.ascontiguousarray(array).tobytes() for array in (*tables, *targets))
+        key = digest(digest_source("scorers/learners.py"), learn.__name__, repr(options), *arrays)
+        (value,) = remembered(
+            [key], lambda _: [(0, json.dumps(learn(tables, targets, *options)).encode())]
+        )
+        return json.loads(value)
+
+    return cached
+
+
+@_kept
 def linear(
     tables: list[np.ndarray], targets: list[np.ndarray], penalty: float, listwise: bool
-) -> tuple[np.ndarray, float]:
+) -> tuple[list[float], float]:
     """Weights and bias, by softmax within each table or by logistic regression on all rows."""
     from scipy.optimize import minimize
     from scipy.special import expit
@@ -35,9 +57,10 @@ def linear(
 
     best = minimize(objective, np.zeros(rows.shape[1]), jac=True, method="L-BFGS-B").x
     weights = best[:-1] / spread
-    return weights, float(best[-1] - centre @ weights)
+    return weights.tolist(), float(best[-1] - centre @ weights)
 
 
+@_kept
 def grow(tables: list[np.ndarray], targets: list[np.ndarray], rounds: int, seed: int) -> str:
     """Boosted trees, in LightGBM's text format."""
     import lightgbm

@@ -27,8 +27,8 @@ def nearest_past(split: Split, queries: list[str], count: int) -> Iterator[tuple
     A query that is itself in the history sees neither itself nor the rest of its exam, just as a
     test question cannot.
     """
-    past = split.history
-    if past is None or not past.queries:
+    past = split.past()
+    if not past.queries:
         yield from ((query, {}) for query in queries)
         return
     ids = list(past.queries)
@@ -56,7 +56,7 @@ class Precedents(PoolScorer):
         return True
 
     def measure(self, split: Split, pool: Corpus, queries: list[str]) -> Iterator[np.ndarray]:
-        gold = split.history.gold if split.history else {}
+        gold = split.past().gold
         for _, near in nearest_past(split, queries, len(gold)):
             table = np.zeros((len(pool), 3))
             for place, (old, cosine) in enumerate(near.items()):
@@ -79,7 +79,7 @@ class PastVerdicts(PoolScorer):
         return True
 
     def measure(self, split: Split, pool: Corpus, queries: list[str]) -> Iterator[np.ndarray]:
-        past = split.history or Split({})
+        past = split.past()
         for query, near in nearest_past(split, queries, self.neighbours):
             vote = 0.0
             for old, cosine in near.items():

@@ -76,7 +76,7 @@ class Ranker(Scorer):
             return fitted.replace(trees=learners.grow(tables, targets, self.rounds, settings.seed))
         weights, bias = learners.linear(tables, targets, self.penalty, self.learner == "listwise")
         widths = [next(iter(own.values())).shape[1] for own in columns.values()]
-        pieces = np.split(weights, np.cumsum(widths)[:-1])
+        pieces = np.split(np.array(weights), np.cumsum(widths)[:-1])
         named = {name: piece.tolist() for name, piece in zip(columns, pieces, strict=True)}
         return fitted.replace(weights=named, bias=bias)
 

@@ -16,7 +16,7 @@ TINY, TINY_LM = "tiny", "tiny-lm"
 
 _SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 _SMALL_LM = "HuggingFaceTB/SmolLM2-135M-Instruct"
-_FILES = [
+FILES = [
     "config.json",
     "generation_config.json",
     "model*.safetensors",
@@ -67,7 +67,7 @@ def _download(model: str) -> Path:
         folder = snapshot_download(
             name,
             revision=revision or None,
-            allow_patterns=_FILES,
+            allow_patterns=FILES,
         )
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]
@@ -85,7 +85,7 @@ def pinned(model: str) -> str:
 
 def files(folder: Path) -> list[Path]:
     """The files that make up a model, relative to its folder. Nothing else is copied or sent."""
-    found = {path for pattern in _FILES for path in folder.glob(pattern) if path.is_file()}
+    found = {path for pattern in FILES for path in folder.glob(pattern) if path.is_file()}
     return sorted(path.relative_to(folder) for path in found)
 
 
@@ -110,9 +110,9 @@ def parameters(model: str) -> int:
     return 12 * width * width * layers
 
 
-def has_head(config: Any) -> bool:
+def has_head(architectures: list[str] | None) -> bool:
     """Whether a checkpoint was saved with a classification head."""
-    return any(name.endswith("ForSequenceClassification") for name in config.architectures or ())
+    return any(name.endswith("ForSequenceClassification") for name in architectures or ())
 
 
 def untuned(model: str) -> ColieeError:
@@ -161,7 +161,7 @@ def load_classifier(folder: Path, dtype: Any, *, new_head: bool = False) -> Any:
     from coliee_hf.portable.hardware import streamline
 
     options = {}
-    if not has_head(load_config(folder)):
+    if not has_head(load_config(folder).architectures):
         if not new_head:
             raise untuned(str(folder))
         options = {"id2label": {0: "N", 1: "Y"}, "label2id": {"N": 0, "Y": 1}}
