@@ -21,6 +21,7 @@ _REGISTRARS = {
 _LAZY = {
     "Corpus": "coliee_hf.split",
     "Document": "coliee_hf.split",
+    "Index": "coliee_hf.search",
     "Split": "coliee_hf.split",
     "load_dataset": "coliee_hf.data.builders",
 }

@@ -64,8 +64,11 @@ def built_once(name: str, build: Callable[[Path], None]) -> Path:
                 draft = Path(f"{folder}.draft")
                 shutil.rmtree(draft, ignore_errors=True)
                 draft.mkdir()
-                build(draft)
-                draft.rename(folder)
+                try:
+                    build(draft)
+                    draft.rename(folder)
+                finally:
+                    shutil.rmtree(draft, ignore_errors=True)
     return folder
 
 

@@ -13,7 +13,7 @@ from coliee_hf.portable.errors import ColieeError
 from coliee_hf.progress import log
 from coliee_hf.recipe import Recipe, load_recipe, overridden, shipped
 from coliee_hf.run import Run
-from coliee_hf.scorers import Scorer
+from coliee_hf.scorers import Fusion, Scorer
 from coliee_hf.scorers.neural import PairScorer
 from coliee_hf.split import Data, Split
 from coliee_hf.system import System
@@ -130,9 +130,8 @@ def _fit_and_answer(
         final = trials[best].scorer.fit(earlier, settings)
         system = system.replace(scorer=final.variants()[tuned.variant])
     metrics["cutoff"] = str(tuned.cutoff)
-    metrics |= {
-        "alpha": a for s in system.scorer.walk() if (a := getattr(s, "alpha", None)) is not None
-    }
+    if isinstance(alpha := _alpha(system.scorer), float):
+        metrics["alpha"] = alpha
     if recipe.folds:
         metrics[f"cross_validation_{task.measure}"] = tuned.value
     outcome = _conclude(system, data, validation, metrics | _totals(settings))
@@ -150,6 +149,10 @@ def _check_ahead(recipe: Recipe, split: Split, settings: Settings) -> None:
     choices = sum(len(split.pool(query)) for query in split.queries) / max(len(split.queries), 1)
     passes = max(len(recipe.trials), 1) + recipe.refit
     announce(passes * recipe.scorer.operations(split, choices, settings))
+
+
+def _alpha(scorer: Scorer) -> float | str | None:
+    return next((part.alpha for part in scorer.walk() if isinstance(part, Fusion)), None)
 
 
 def _totals(settings: Settings) -> Metrics:

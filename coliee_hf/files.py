@@ -44,6 +44,17 @@ def read_json(path: Path, **options: Any) -> Any:
         raise ColieeError(f"{path}: not valid JSON: {error}.") from None
 
 
+def read_versioned(path: Path, version: int) -> dict[str, Any]:
+    """A JSON object whose "format" this release can read."""
+    table = read_json(path)
+    found = table.get("format") if isinstance(table, dict) else None
+    if found != version:
+        raise ColieeError(
+            f"{path}: format {found!r}, but this release reads format {version}. Upgrade coliee-hf."
+        )
+    return table
+
+
 def write_json(path: Path, value: Any) -> None:
     path.write_text(json.dumps(value, indent=2) + "\n", encoding="utf-8")
 

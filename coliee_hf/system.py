@@ -3,10 +3,10 @@
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from coliee_hf.config import Config
-from coliee_hf.files import read_json, settle, write_json
+from coliee_hf.files import read_versioned, settle, write_json
 from coliee_hf.portable.cutoffs import Cutoff
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.ranking import rank
@@ -102,13 +102,7 @@ class System(Config):
         """Open a run folder, or the `model` folder within it."""
         folder = find_model(source)
         file = folder / SYSTEM_FILE
-        table: Any = read_json(file)
-        version = table.get("format") if isinstance(table, dict) else None
-        if version != FORMAT:
-            raise ColieeError(
-                f"{file}: format {version!r}, but this release reads format {FORMAT}. "
-                "Upgrade coliee-hf."
-            )
+        table = read_versioned(file, FORMAT)
 
         def anchor(scorer: ModelScorer) -> Scorer:
             if not scorer.model.startswith("."):

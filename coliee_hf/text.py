@@ -57,14 +57,14 @@ def paragraphs(text: str) -> list[str]:
     return [paragraph for part in parts if (paragraph := squeeze(part))]
 
 
-def reasons(case: str) -> list[str]:
+def reasons(case: str) -> str:
     """A case's own paragraphs, without the editors' front matter or a French translation."""
     first = _FIRST_MARK.search(case)
     # A "[1]" late in the text opens the footnotes, not the reasons.
     starts = first and first.start() < len(case) * 0.8
     own = paragraphs(case[first.start() :] if first and starts else case)
     english = [p for p in own if sum(map(p.count, _FRENCH)) <= sum(map(p.count, _ENGLISH)) + 1]
-    return english if len(english) * 4 >= len(own) else own
+    return "\n\n".join(english if len(english) * 4 >= len(own) else own)
 
 
 def sentences(text: str) -> list[str]:
@@ -121,7 +121,6 @@ def negations(text: str) -> int:
 
 View = Literal[
     "whole",
-    "reasons",
     "paragraphs",
     "windows",
     "citations",
@@ -131,18 +130,12 @@ View = Literal[
     "clauses",
 ]
 
-
-def _body(text: str) -> str:
-    return " ".join(reasons(text))
-
-
 _VIEWS: dict[View, Callable[[str, int], list[str]]] = {
     "whole": lambda text, size: [text],
-    "reasons": lambda text, size: [_body(text)],
-    "paragraphs": lambda text, size: [w for p in reasons(text) for w in windows(p, size)],
-    "windows": lambda text, size: windows(_body(text), size),
+    "paragraphs": lambda text, size: [w for p in paragraphs(text) for w in windows(p, size)],
+    "windows": lambda text, size: windows(squeeze(text), size),
     "citations": lambda text, size: (
-        citation_contexts(body := _body(text), size) or windows(body, size)
+        citation_contexts(line := squeeze(text), size) or windows(line, size)
     ),
     "sentences": lambda text, size: sentences(text),
     "last-sentence": lambda text, size: sentences(text)[-1:],

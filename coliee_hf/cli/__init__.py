@@ -7,6 +7,7 @@ import sys
 import typer
 
 from coliee_hf.cli.check import check
+from coliee_hf.cli.documents import ask, index, search
 from coliee_hf.cli.results import compare, score, submit
 from coliee_hf.cli.run import push, recipes, run
 from coliee_hf.portable.errors import ColieeError
@@ -25,6 +26,9 @@ app.command()(score)
 app.command()(compare)
 app.command()(submit)
 app.command()(push)
+app.command()(index)
+app.command()(search)
+app.command()(ask)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -4,12 +4,10 @@ import shutil
 import stat
 import zipfile
 import zlib
-from collections.abc import Iterable
+from functools import partial
 from pathlib import Path, PureWindowsPath
 
-from filelock import FileLock
-
-from coliee_hf.cache import digest, home
+from coliee_hf.cache import built_once, digest
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.progress import track
 
@@ -33,14 +31,9 @@ def unpack(path: Path) -> Path:
         with zipfile.ZipFile(path) as archive:
             members = _members(path, archive.infolist())
             key = digest(*(f"{name} {m.file_size} {m.CRC}" for name, m in members.items()))
-            folder = home() / "archives" / key
-            folder.parent.mkdir(exist_ok=True)
-            with FileLock(folder.with_suffix(".lock")):
-                if not folder.exists():
-                    _extract(archive, track(members.items(), f"Unpacking {path.name}"), folder)
+            return built_once(f"archives/{key}", partial(_extract, archive, members, path.name))
     except _DAMAGED as error:
         raise ColieeError(f"{path}: cannot be unpacked: {error}.") from None
-    return folder
 
 
 def _members(path: Path, entries: list[zipfile.ZipInfo]) -> dict[Path, zipfile.ZipInfo]:
@@ -67,17 +60,10 @@ def _members(path: Path, entries: list[zipfile.ZipInfo]) -> dict[Path, zipfile.Z
 
 
 def _extract(
-    archive: zipfile.ZipFile, members: Iterable[tuple[Path, zipfile.ZipInfo]], folder: Path
+    archive: zipfile.ZipFile, members: dict[Path, zipfile.ZipInfo], label: str, folder: Path
 ) -> None:
-    draft = folder.with_suffix(".draft")
-    shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir()
-    try:
-        for name, member in members:
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            # zipfile stops at a member's declared size, so the limit holds for a false one too.
-            with archive.open(member) as source, (draft / name).open("wb") as target:
-                shutil.copyfileobj(source, target)
-        draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+    for name, member in track(members.items(), f"Unpacking {label}"):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        # zipfile stops at a member's declared size, so the limit holds for a false one too.
+        with archive.open(member) as source, (folder / name).open("wb") as target:
+            shutil.copyfileobj(source, target)

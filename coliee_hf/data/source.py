@@ -9,6 +9,7 @@ from coliee_hf.data import cases, exams, own
 from coliee_hf.data.edition import Edition, Splits, choose
 from coliee_hf.data.ids import some
 from coliee_hf.data.tree import Tree
+from coliee_hf.files import read_text
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.progress import log
 from coliee_hf.split import Data, Split
@@ -84,7 +85,14 @@ class Source:
     def kind(self, edition: Edition) -> Literal["coliee", "sample", "own"]:
         if edition.year is None:
             return "own"
-        return "sample" if self.tree.root.resolve().is_relative_to(SAMPLE.resolve()) else "coliee"
+        return "sample" if self._is_sample() else "coliee"
+
+    def _is_sample(self) -> bool:
+        """Whether this is the sample, a part of it, or a copy that has kept its README."""
+        notice = read_text(SAMPLE / "README.txt").splitlines()[0].encode()
+        readmes = (path for path in self.tree.files(".txt") if path.name == "README.txt")
+        copied = any(self.tree.real(path).read_bytes().startswith(notice) for path in readmes)
+        return copied or self.tree.root.resolve().is_relative_to(SAMPLE.resolve())
 
 
 def _missing_gold(splits: list[Split], where: Path) -> Iterator[str]:

@@ -176,7 +176,7 @@ class SystemPipeline(CheckpointPipeline):
         return [Reply(run[name], answers[name]) for name in self._names(requests)]
 
     def _names(self, requests: list[Request]) -> list[str]:
-        """A query id for each input. A case of the pool gets its own, so as not to answer itself."""
+        """A query id for each input. A case of the pool gets its own, and never answers itself."""
         pool = self.base.documents
         cases = pool.derive("ids by text", lambda: {d.text: doc for doc, d in pool.items()})
         known = cases if self.base.queries_in_pool else {}

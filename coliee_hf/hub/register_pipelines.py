@@ -3,9 +3,7 @@
 from typing import Any
 
 from coliee_hf.portable.errors import ColieeError
-
-ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-base"
-RETRIEVAL_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+from coliee_hf.training.models import ENTAILMENT_MODEL, RETRIEVAL_MODEL
 
 
 def register() -> None:

@@ -10,11 +10,12 @@ import numpy as np
 from coliee_hf.cache import digest
 from coliee_hf.scorers.base import PoolScorer
 from coliee_hf.split import Corpus, Split
-from coliee_hf.text import PLACEHOLDER, cut
+from coliee_hf.text import PLACEHOLDER, reasons
 
 _YEAR = re.compile(r"[ (\[]((?:19|20)\d\d)\b")
 _JUDGE = re.compile(
-    r"\b([A-Z][\w'’-]{2,}),? (?:A\.)?(?:C\.)?(?:D\.)?J\.|\bJustice (?:[A-Z]\w+\.? )?([A-Z][\w'’-]{2,})"
+    r"\b([A-Z][\w'’-]{2,}),? (?:A\.)?(?:C\.)?(?:D\.)?J\."
+    r"|\bJustice (?:[A-Z]\w+\.? )?([A-Z][\w'’-]{2,})"
 )
 _LATEST_YEAR = 2040
 
@@ -29,7 +30,7 @@ class _Facts(NamedTuple):
 
 def _facts(case: str) -> _Facts:
     """The latest year in the reasons stands for the date of the decision."""
-    body = cut(case, "reasons", 0)[0]
+    body = reasons(case)
     years = [year for year in map(int, _YEAR.findall(body)) if year < _LATEST_YEAR]
     judge = _JUDGE.search(body[:80])
     return _Facts(
@@ -59,7 +60,7 @@ class CaseFacts(PoolScorer):
         rarity = np.log([len(pool) / written[judge] for judge in judges])
         for query in queries:
             own = _facts(split.queries[query])
-            body = PLACEHOLDER.sub("", cut(split.queries[query], "reasons", 0)[0])
+            body = PLACEHOLDER.sub("", reasons(split.queries[query]))
             named = np.isin(judges, [a or b for a, b in _JUDGE.findall(body[80:])])
             columns = [own.year - years, years, twins, prints == own.fingerprint, named * rarity]
             columns += [(judges == own.judge) & (judges != ""), lengths, citations]

@@ -21,7 +21,7 @@ _ARGUMENT = re.compile(r"\b(?:submits?|argues?|contends?|submitted|argued|allege
 
 
 class Context(Scorer):
-    """`scorer` is asked the `size` characters of the base case round the fragment, not the fragment.
+    """`scorer` is asked the `size` characters of the base case that surround the fragment.
 
     Where the fragment's own words are not in the base case, its placeholder marks the spot.
     """

@@ -12,7 +12,7 @@ from coliee_hf.scorers.base import AnyScorer, PoolScorer, Scorer, standardised
 from coliee_hf.scorers.lexical import BM25
 from coliee_hf.scorers.matcher import Matcher
 from coliee_hf.split import Corpus, Split
-from coliee_hf.text import View, cut
+from coliee_hf.text import View, cut, reasons
 
 Pooling = Literal["mean", "max", "top3", "lead", "votes"]
 
@@ -53,6 +53,7 @@ class Passages(PoolScorer):
         matcher: BM25, TF-IDF or a dense model.
         query, document: How each side is cut; see `text.View`.
         size: The most characters in a window, paragraph or citation context.
+        reasons_only: Leave out the editors' front matter and French translations.
         captioned: Put an article's caption before each of its passages.
         standardise: Z-score each part's scores over the pool, so that all parts weigh alike.
         pooling: The first gives the score. A learned ranker gets them all.
@@ -63,6 +64,7 @@ class Passages(PoolScorer):
     query: View = "paragraphs"
     document: View = "paragraphs"
     size: int = Field(800, ge=20)
+    reasons_only: bool = False
     captioned: bool = False
     standardise: bool = False
     pooling: tuple[Pooling, ...] = Field(("mean",), min_length=1)
@@ -79,10 +81,18 @@ class Passages(PoolScorer):
         assert isinstance(self.matcher, Matcher)
         return self.matcher
 
+    def _cut(self, text: str, view: View) -> list[str]:
+        return cut(reasons(text) if self.reasons_only else text, view, self.size)
+
+    def index_key(self) -> str:
+        """Where a pool keeps the index. Scorers that differ only on the query's side share one."""
+        cutting = self.document, self.size, self.reasons_only, self.captioned
+        return digest(self._matcher.identity(), repr(cutting))
+
     def passages(self, pool: Corpus, doc: str) -> list[str]:
         """A document's passages, as they are indexed."""
         document = pool[doc]
-        parts = cut(self._matcher.text(document), self.document, self.size)
+        parts = self._cut(self._matcher.text(document), self.document)
         return [f"{document.caption}\n{part}" for part in parts] if self.captioned else parts
 
     def indexed(self, pool: Corpus) -> PassageIndex:
@@ -93,8 +103,7 @@ class Passages(PoolScorer):
             index = self._matcher.index([passage for own in parts for passage in own])
             return PassageIndex(index, np.cumsum([0, *map(len, parts)]))
 
-        key = digest(self._matcher.identity(), repr((self.document, self.size, self.captioned)))
-        return pool.derive(key, build)
+        return pool.derive(self.index_key(), build)
 
     def _match(self, pool: Corpus, parts: list[str]) -> Iterator[np.ndarray]:
         found = self.indexed(pool)
@@ -103,7 +112,7 @@ class Passages(PoolScorer):
     def measure(self, split: Split, pool: Corpus, queries: list[str]) -> Iterator[np.ndarray]:
         starts = self.indexed(pool).starts[:-1]
         for query in queries:
-            blocks = self._match(pool, cut(split.queries[query], self.query, self.size))
+            blocks = self._match(pool, self._cut(split.queries[query], self.query))
             scores = np.vstack([np.maximum.reduceat(block, starts, axis=1) for block in blocks])
             if split.queries_in_pool and query in pool:
                 # A query matches itself and its own copies perfectly, which would skew the rest.
@@ -120,7 +129,7 @@ class Passages(PoolScorer):
         if not docs:
             return {}
         starts = self.indexed(pool).starts
-        parts = cut(query, self.query, self.size)
+        parts = self._cut(query, self.query)
         matches: dict[str, list[tuple[float, int]]] = {doc: [] for doc in docs}
         for block in self._match(pool, parts):
             for doc in docs:

@@ -14,7 +14,7 @@ _EFFICIENCY = 0.5
 
 
 def announce(operations: float) -> None:
-    """Time a matrix product on this hardware, and log the estimate if it is half an hour or more."""
+    """Time a matrix product here, and log the estimate if it is half an hour or more."""
     if operations < _QUICK:
         return
     import torch

@@ -14,6 +14,9 @@ Precision = Literal["auto", "float32", "bfloat16", "float16"]
 TINY, TINY_LM = "tiny", "tiny-lm"
 """Names of random models that are built on the spot, for `size=tiny`."""
 
+ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-base"
+RETRIEVAL_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
 _SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 _SMALL_LM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FILES = [

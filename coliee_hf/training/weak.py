@@ -29,7 +29,7 @@ def mine(cases: Iterable[str], limit: int) -> list[Contest]:
     sources: dict[str, tuple[list[str], str]] = {}
     quoting: list[tuple[list[str], str, str]] = []
     for case in cases:
-        paragraphs = [squeeze(PLACEHOLDER.sub("", text)) for text in reasons(case)]
+        paragraphs = [squeeze(PLACEHOLDER.sub("", text)) for text in reasons(case).split("\n\n")]
         for paragraph in paragraphs:
             own = sentences(paragraph)
             for claim, support in _conclusions(own):

@@ -1,0 +1,76 @@
+"""An index on disk: its settings as JSON, its documents as parquet, its postings as safetensors."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+from scipy.sparse import csr_array
+
+from coliee_hf.files import read_versioned, settle, whole_folder, write_json
+from coliee_hf.portable.errors import ColieeError
+from coliee_hf.recipe import validated
+from coliee_hf.scorers import Passages
+from coliee_hf.scorers.passages import PassageIndex
+from coliee_hf.scorers.postings import Postings, Shard
+from coliee_hf.split import Corpus, Document
+
+FORMAT = 1
+_SETTINGS, _DOCUMENTS = "index.json", "documents.parquet"
+_SPARSE = ("data", "indices", "indptr")
+
+
+def save(documents: Corpus, scorers: dict[str, Passages], out: Path) -> None:
+    with whole_folder(out) as draft:
+        settings = {name: scorer.model_dump(mode="json") for name, scorer in scorers.items()}
+        write_json(draft / _SETTINGS, {"format": FORMAT, "scorers": settings})
+        rows = [{"id": name, **vars(document)} for name, document in documents.items()]
+        pq.write_table(pa.Table.from_pylist(rows), draft / _DOCUMENTS)
+        for number, scorer in enumerate(scorers.values()):
+            try:
+                save_file(_arrays(scorer.indexed(documents)), draft / f"{number}.safetensors")
+            except SafetensorError as error:
+                raise ColieeError(f"Cannot write the index in {out}: {error}") from error
+
+
+def load(folder: Path) -> tuple[Corpus, dict[str, Passages]]:
+    file = settle(folder) / _SETTINGS
+    if not file.is_file():
+        raise ColieeError(f"{folder}: no index here. `coliee index DOCS --out INDEX` makes one.")
+    settings = read_versioned(file, FORMAT)
+    try:
+        scorers = {n: validated(Passages, t, str(file)) for n, t in settings["scorers"].items()}
+        rows = pq.read_table(folder / _DOCUMENTS).to_pylist()
+        documents = Corpus(
+            {r["id"]: Document(r["text"], r["caption"], tuple(r["headings"])) for r in rows}
+        )
+        for number, scorer in enumerate(scorers.values()):
+            arrays = load_file(folder / f"{number}.safetensors")
+            documents.derived[scorer.index_key()] = _index(arrays, len(documents))
+    except (SafetensorError, OSError, KeyError, ValueError) as error:
+        raise ColieeError(f"{folder}: the index is damaged ({error}). Index again.") from error
+    return documents, scorers
+
+
+def _arrays(found: PassageIndex) -> dict[str, np.ndarray]:
+    postings: Postings = found.index
+    arrays = {"starts": found.starts, "terms": postings.terms, "idf": postings.idf}
+    arrays["widths"] = np.array([shard.weights.shape[1] for shard in postings.shards])
+    for number, shard in enumerate(postings.shards):
+        arrays[f"{number}.terms"] = shard.terms
+        arrays |= {f"{number}.{name}": getattr(shard.weights, name) for name in _SPARSE}
+    return arrays
+
+
+def _index(arrays: dict[str, np.ndarray], size: int) -> PassageIndex:
+    if len(arrays["starts"]) != size + 1 or arrays["starts"][-1] != arrays["widths"].sum():
+        raise ValueError("its postings are those of other documents")
+    shards = []
+    for number, width in enumerate(arrays["widths"]):
+        terms = arrays[f"{number}.terms"]
+        weights = csr_array(tuple(arrays[f"{number}.{n}"] for n in _SPARSE), (len(terms), width))
+        weights.check_format(full_check=True)
+        shards.append(Shard(terms, weights))
+    return PassageIndex(Postings(shards, arrays["terms"], arrays["idf"]), arrays["starts"])
