@@ -198,7 +198,7 @@ class _Extender:
 
 def _merged(base: Table, own: Table) -> Table:
     """Tables merge key by key, unless their kinds differ; any other value is replaced."""
-    if own.get("kind", base.get("kind")) != base.get("kind"):
+    if "kind" in own and base.get("kind", own["kind"]) != own["kind"]:
         return own
     return base | {
         key: _merged(base[key], value)

@@ -145,7 +145,11 @@ class Split:
             raise ColieeError("Cross-validation needs at least two labelled training queries.")
         for number in range(min(count, len(fold))):
             rest = self.select(q for q in self.queries if fold[names[q]] != number)
-            yield rest, self.select(q for q in self.queries if fold[names[q]] == number)
+            held = self.select(q for q in self.queries if fold[names[q]] == number)
+            # A fold's labels must not reach the learner through the history either.
+            past = self.history
+            past = past and past.select(q for q in past.queries if q not in held.queries)
+            yield replace(rest, history=past), replace(held, history=past)
 
     def narrow(self, shortlist: Run | None) -> "Split":
         """The same split, limited to the documents of an earlier stage's run."""

@@ -1,3 +1,4 @@
+import functools
 import os
 from dataclasses import dataclass
 
@@ -41,3 +42,26 @@ def coliee(capsys):
         return Finished(stop.value.code, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture(scope="session")
+def fitted(tmp_path_factory):
+    """The run folder of a recipe on the sample at size=tiny, made once."""
+    from coliee_hf.experiment import conduct
+    from coliee_hf.hub.export import write_run
+
+    @functools.cache
+    def run(recipe, *settings):
+        out = tmp_path_factory.mktemp("run")
+        write_run(conduct(recipe, settings=["size=tiny", *settings]), out)
+        return out
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def tiny():
+    """The folder of a random two-class BERT."""
+    from coliee_hf.training.models import locate
+
+    return locate("tiny")

@@ -8,6 +8,7 @@ from coliee_hf.portable.pairs import STATEMENT
 from coliee_hf.scorers.neural import PairScorer
 from coliee_hf.split import Split
 from coliee_hf.training import models
+from coliee_hf.training.stages import Vocabulary
 
 if TYPE_CHECKING:
     from coliee_hf.portable.batching import PairModel
@@ -42,8 +43,12 @@ class CrossEncoder(PairScorer):
         return super().documents(split, query)
 
     def scaled(self, size: Size) -> Self:
-        # An untrained model has no small twin, and a new vocabulary only compares with its base.
-        from_scratch = any(stage.order == 0 for stage in self.stages.values())
-        keep = size == "small" and (not self.stages or from_scratch or "MiniLM" in self.model)
-        model = self.model if keep else models.stand_in(size)
+        if size == "tiny":
+            model = models.TINY
+        elif not self.stages:
+            model = models.ENTAILMENT_MODEL if self.contrast else models.RETRIEVAL_MODEL
+        else:  # a new vocabulary is only compared with the base, which costs nothing to keep
+            from_scratch = any(isinstance(stage, Vocabulary) for stage in self.stages.values())
+            small = from_scratch or self.model == models.RETRIEVAL_MODEL
+            model = self.model if small else models.stand_in(size)
         return super().scaled(size).replace(model=model)

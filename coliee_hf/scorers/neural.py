@@ -1,6 +1,7 @@
 """What scorers with a model share: its name, its precision, and scoring across processes."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -116,7 +117,7 @@ class PairScorer(ModelScorer):
                 model,
                 split,
                 settings,
-                open=lambda folder: self.open(folder, "float32", True),
+                open=partial(self.open, training=True),
                 reading=self.model_dump_json(exclude=unread),
                 leads=self.leads(split),
             )

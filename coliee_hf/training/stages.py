@@ -49,7 +49,7 @@ class Job:
     Attributes:
         base: The model to start from.
         split: The training queries.
-        open: Loads a checkpoint for training, as the scorer will read it.
+        open: Loads a checkpoint in a dtype for training, as the scorer will read it.
         reading: The scorer's settings that change what the model sees.
         leads: Worked examples to show before a query, by the query's text.
     """
@@ -57,7 +57,7 @@ class Job:
     base: str
     split: Split
     settings: Settings
-    open: Callable[[Path], "PairModel"]
+    open: Callable[[Path, Any], "PairModel"]
     reading: str
     leads: dict[str, str]
 
@@ -255,7 +255,9 @@ class FineTuning(Optimised):
                 epochs.append(chance.sample(drawn, min(self.limit or len(drawn), len(drawn))))
             if not epochs[0]:
                 raise ColieeError(f"The data gives no examples for this stage: {self!r}")
-            reader = job.open(models.locate(job.base))
+            # Under LoRA the base is frozen, and needs no full-precision copy.
+            _, dtype = models.placement(None, "auto" if self.lora else "float32")
+            reader = job.open(models.locate(job.base), dtype)
             model, notes = fine_tune(reader, epochs, self, job.settings, work)
             if held:
                 notes["held_out_accuracy"] = measure(reader, examples.draw(held, 1, False, chance))
