@@ -60,6 +60,17 @@ def write_json(path: Path, value: Any) -> None:
 
 
 @contextmanager
+def failing_as(action: str) -> Iterator[None]:
+    """For calls into libraries that report a full disk or a damaged file by any exception type."""
+    try:
+        yield
+    except ColieeError:
+        raise
+    except Exception as error:
+        raise ColieeError(f"Cannot {action}: {error}") from error
+
+
+@contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """Yield a draft to write, which takes the place of `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)

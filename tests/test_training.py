@@ -161,7 +161,7 @@ def test_a_ranker_learns_from_scores_that_are_out_of_fold():
     """A model that has memorised noise must not look good on the queries it was trained on."""
     noise = marked(0, 40, shuffled=True)
     model = CrossEncoder(
-        model="tiny", stages={"s": QUICK | {"epochs": 30, "objective": "listwise"}}
+        model="tiny", stages={"s": QUICK | {"epochs": 50, "objective": "listwise"}}
     )
     ranker = Ranker(parts={"model": model, "words": TfIdf()}).fit(noise, Settings())
     assert isinstance(ranker.parts["model"], CrossFit)

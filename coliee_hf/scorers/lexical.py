@@ -30,11 +30,15 @@ class Lexical(Matcher):
         return postings
 
     def match(self, index: "Postings", queries: Sequence[str]) -> np.ndarray:
+        return index.product(self.weighted(index, queries))
+
+    def weighted(self, index: "Postings", queries: Sequence[str]) -> "Shard":
+        """The queries' terms, with their weights."""
         from coliee_hf.scorers.postings import Shard
 
         counts = Shard(*self._analyzer().count(queries))
         self._weigh_queries(counts, index)
-        return index.product(counts)
+        return counts
 
     def _analyzer(self) -> "Analyzer":
         from coliee_hf.scorers.terms import Analyzer

@@ -10,6 +10,7 @@ from pydantic import Field, PositiveInt, PrivateAttr
 from coliee_hf import processes
 from coliee_hf.cache import digest, digest_source, remembered
 from coliee_hf.config import Size
+from coliee_hf.files import failing_as
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.pairs import Pair, probability
 from coliee_hf.portable.ranking import rank
@@ -57,7 +58,8 @@ class ModelScorer(Scorer):
         key = self.model_dump_json(exclude={"batch_size"})
         if key not in self._loaded:
             self._loaded.clear()  # copies of a scorer share this, and only one is in use
-            self._loaded[key] = self.load()
+            with failing_as(f"load the model {self.model}"):
+                self._loaded[key] = self.load()
         return self._loaded[key]
 
     def identity(self) -> str:

@@ -114,7 +114,7 @@ class Passages(PoolScorer):
         for query in queries:
             blocks = self._match(pool, self._cut(split.queries[query], self.query))
             scores = np.vstack([np.maximum.reduceat(block, starts, axis=1) for block in blocks])
-            if split.queries_in_pool and query in pool:
+            if self.standardise and split.queries_in_pool and query in pool:
                 # A query matches itself and its own copies perfectly, which would skew the rest.
                 own = scores[:, [pool.position[query]]]
                 scores[:, (scores == own).all(axis=0)] = 0

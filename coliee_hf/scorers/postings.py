@@ -17,6 +17,8 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 _SHARD_CHARACTERS = 16_000_000
+_DENSE_SETUP, _DENSE_STEP = 1.0, 0.02
+"""A dense term's cost for each text, in sparse multiplications: once, and for each query."""
 _WORKERS = min(4, os.cpu_count() or 1)
 
 
@@ -70,12 +72,27 @@ class Postings:
 
         def multiply(shard: Shard) -> np.ndarray:
             asked, rows = _find(queries.terms, shard.terms)
+            shape = queries.weights.shape[1], shard.weights.shape[1]
             if not len(asked):
-                return np.zeros((queries.weights.shape[1], shard.weights.shape[1]), np.float32)
-            left = queries.weights[asked].T.tocsr()
-            return safe_sparse_dot(left, shard.weights[rows], dense_output=True)
+                return np.zeros(shape, np.float32)
+            left, ends = queries.weights[asked], shard.weights.indptr
+            # For a term in many queries and many texts, a dense product beats a sparse one.
+            work = np.diff(left.indptr) * (ends[rows + 1] - ends[rows]).astype(float)
+            common = work > shape[1] * (_DENSE_SETUP + shape[0] * _DENSE_STEP)
+            picked = np.where(common, 0, np.diff(left.indptr))
+            kept = np.repeat(~common, np.diff(left.indptr))
+            entries = (
+                left.data[kept],
+                (left.indices[kept], np.repeat(rows, picked).astype(np.int32)),
+            )
+            rare = csr_array(entries, (shape[0], len(shard.terms)))
+            scores = safe_sparse_dot(rare, shard.weights, dense_output=True)
+            if common.any():
+                scores += left[common].toarray().T @ shard.weights[rows[common]].toarray()
+            return scores
 
-        return np.hstack(_in_threads(multiply, self.shards))
+        blocks = _in_threads(multiply, self.shards)
+        return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
 
 
 def _find(terms: np.ndarray, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

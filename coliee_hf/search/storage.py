@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_array
 
-from coliee_hf.files import read_versioned, settle, whole_folder, write_json
+from coliee_hf.files import failing_as, read_versioned, settle, whole_folder, write_json
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.recipe import validated
 from coliee_hf.scorers import Passages
@@ -29,10 +29,9 @@ def save(documents: Corpus, scorers: dict[str, Passages], out: Path) -> None:
         rows = [{"id": name, **vars(document)} for name, document in documents.items()]
         pq.write_table(pa.Table.from_pylist(rows), draft / _DOCUMENTS)
         for number, scorer in enumerate(scorers.values()):
-            try:
-                save_file(_arrays(scorer.indexed(documents)), draft / f"{number}.safetensors")
-            except SafetensorError as error:
-                raise ColieeError(f"Cannot write the index in {out}: {error}") from error
+            arrays = _arrays(scorer.indexed(documents))
+            with failing_as(f"write the index in {out}"):
+                save_file(arrays, draft / f"{number}.safetensors")
 
 
 def load(folder: Path) -> tuple[Corpus, dict[str, Passages]]:

@@ -10,6 +10,7 @@ import torch
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
 from coliee_hf import processes
+from coliee_hf.files import failing_as
 from coliee_hf.progress import log
 from coliee_hf.training.models import placement
 from coliee_hf.training.settings import Settings
@@ -17,7 +18,7 @@ from coliee_hf.training.settings import Settings
 if TYPE_CHECKING:
     from coliee_hf.training.stages import Optimised
 
-Batch = dict[str, torch.Tensor]
+Batch = dict[str, Any]
 Loss = Callable[[Any, Batch], torch.Tensor]
 
 _WHOLE = "whole"
@@ -46,6 +47,10 @@ class _Checkpoints(TrainerCallback):
 
 class _LossTrainer(Trainer):
     loss: Loss
+
+    def _save_checkpoint(self, *arguments: Any, **options: Any) -> None:
+        with failing_as(f"save a checkpoint in {self.args.output_dir}"):
+            super()._save_checkpoint(*arguments, **options)
 
     def compute_loss(
         self, model: Any, inputs: Batch, return_outputs: bool = False, **_: Any
@@ -100,6 +105,7 @@ def train(
         remove_unused_columns=False,
         dataloader_pin_memory=device.type == "cuda",
         ddp_find_unused_parameters=True if processes.world_size() > 1 else None,
+        ddp_broadcast_buffers=False,
         report_to=list(settings.report_to),
         disable_tqdm=not log.isEnabledFor(logging.INFO),
     )
@@ -117,9 +123,9 @@ def train(
     whole = sorted(work.glob(f"checkpoint-*/{_WHOLE}"), key=lambda path: path.stat().st_mtime)
     if whole:
         log.info("Resuming from %s", whole[-1].parent.name)
-    trainer.train(resume_from_checkpoint=str(whole[-1].parent) if whole else None)
+    done = trainer.train(resume_from_checkpoint=str(whole[-1].parent) if whole else None)
     history = trainer.state.log_history
-    return {"steps": steps} | {
+    return {"steps": steps, "training_seconds": done.metrics["train_runtime"]} | {
         name: values
         for name, key in [("loss", "loss"), ("held_out_loss", "eval_loss")]
         if (values := [round(float(entry[key]), 4) for entry in history if key in entry])

@@ -7,6 +7,7 @@ import torch
 from torch.nn import functional
 from transformers.trainer_pt_utils import get_length_grouped_indices
 
+from coliee_hf import processes
 from coliee_hf.evaluation.measures import accuracy
 from coliee_hf.portable.batching import PairModel
 from coliee_hf.portable.errors import ColieeError
@@ -25,6 +26,7 @@ def _listwise(scores: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
     return torch.stack([own.logsumexp(0) - own[0] for own in lists]).mean()
 
 
+_SLICE = 6
 _LOSSES = {
     "classification": functional.binary_cross_entropy_with_logits,
     "regression": functional.mse_loss,
@@ -49,14 +51,21 @@ def fine_tune(
         truncated += len(grid) * len(grid[0]) > 1
     log.info("%d of %d pairs are cut to %d tokens", truncated, len(pairs), reader.max_length)
 
+    # A list mixes short and long documents, so on a CPU its pairs go through in slices by length.
+    sliced = stage.objective == "listwise" and processes.accelerator() is None
+
     def collate(examples: list[Example]) -> loop.Batch:
-        rows = [row for example in examples for row in example]
-        batch = reader.collate([reader.windows(pair, tokens)[0][0] for pair, _ in rows], multiple=8)
-        return batch | {"labels": torch.tensor([target for _, target in rows])}
+        asked, targets = zip(*(row for example in examples for row in example), strict=True)
+        order = torch.tensor([lengths[pair] for pair in asked]).argsort(stable=True)
+        slices = [
+            reader.collate([reader.windows(asked[at], tokens)[0][0] for at in part], multiple=8)
+            for part in order.split(_SLICE if sliced else len(asked))
+        ]
+        return {"slices": slices, "places": order.argsort(), "labels": torch.tensor(targets)}
 
     def loss(model: Any, batch: loop.Batch) -> torch.Tensor:
-        labels = batch.pop("labels")
-        return _LOSSES[stage.objective](reader.log_odds(model, batch), labels)
+        scores = torch.cat([reader.log_odds(model, part) for part in batch["slices"]])
+        return _LOSSES[stage.objective](scores[batch["places"]], batch["labels"])
 
     generator = torch.Generator().manual_seed(settings.seed)
     items = _by_length(epochs, lengths, stage.batch_size, generator)

@@ -11,7 +11,7 @@ import transformers
 from torch.nn import functional
 
 from coliee_hf import processes
-from coliee_hf.files import whole_file
+from coliee_hf.files import failing_as, whole_file
 from coliee_hf.portable.batching import Template
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.text import windows
@@ -100,8 +100,9 @@ def masked_lm(
     texts: Texts, stage: "MaskedLM", base: Path, settings: Settings, work: Path
 ) -> tuple[Any, Any, dict[str, Any]]:
     """Continue a model's pretraining. Returns the model, its tokenizer and notes."""
-    tokenizer = models.load_tokenizer(base)
-    model = models.load(transformers.AutoModelForMaskedLM, base, dtype=torch.float32)
+    with failing_as(f"load the model {base}"):
+        tokenizer = models.load_tokenizer(base)
+        model = models.load(transformers.AutoModelForMaskedLM, base, dtype=torch.float32)
     template = Template.of(tokenizer, "a")
     width = stage.max_length - len(template)
     blocks = _pack(texts, tokenizer, False, work / "train.tokens", width)

@@ -22,7 +22,7 @@ from pydantic import (
 from coliee_hf import data, processes
 from coliee_hf.cache import digest, home
 from coliee_hf.config import Config, Size, by_kind
-from coliee_hf.files import read_json, write_json
+from coliee_hf.files import failing_as, read_json, write_json
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.progress import log
 from coliee_hf.split import Split
@@ -122,8 +122,9 @@ class Stage(Config):
         set_seed(seed)
         model, tokenizer, notes = train(folder / "work")
         if processes.is_main():
-            model.save_pretrained(draft := folder / "work/model")
-            tokenizer.save_pretrained(draft)
+            with failing_as(f"save the model in {folder}"):
+                model.save_pretrained(draft := folder / "work/model")
+                tokenizer.save_pretrained(draft)
             write_json(
                 folder / "notes.json", notes | {"seconds": round(time.monotonic() - started)}
             )
@@ -257,7 +258,8 @@ class FineTuning(Optimised):
                 raise ColieeError(f"The data gives no examples for this stage: {self!r}")
             # Under LoRA the base is frozen, and needs no full-precision copy.
             _, dtype = models.placement(None, "auto" if self.lora else "float32")
-            reader = job.open(models.locate(job.base), dtype)
+            with failing_as(f"load the model {job.base}"):
+                reader = job.open(models.locate(job.base), dtype)
             model, notes = fine_tune(reader, epochs, self, job.settings, work)
             if held:
                 notes["held_out_accuracy"] = measure(reader, examples.draw(held, 1, False, chance))

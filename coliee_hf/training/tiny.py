@@ -6,7 +6,7 @@ from string import ascii_lowercase, digits, punctuation
 
 from coliee_hf.cache import built_once, digest, digest_source
 from coliee_hf.data import SAMPLE
-from coliee_hf.files import read_text
+from coliee_hf.files import failing_as, read_text
 
 
 def tiny_model(*, generative: bool) -> Path:
@@ -41,5 +41,6 @@ def _build(folder: Path, generative: bool) -> None:
         else:
             config = transformers.BertConfig(**shape, id2label={0: "N", 1: "Y"})
             model = transformers.BertForSequenceClassification(config)
-    model.save_pretrained(folder)
-    transformers.BertTokenizer(vocab=vocabulary, model_max_length=512).save_pretrained(folder)
+    with failing_as(f"save the model in {folder}"):
+        model.save_pretrained(folder)
+        transformers.BertTokenizer(vocab=vocabulary, model_max_length=512).save_pretrained(folder)

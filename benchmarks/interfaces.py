@@ -1,0 +1,73 @@
+"""Start-up, a repeated run, and each call that users make."""
+
+import random
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import datasets
+import evaluate
+import transformers
+
+import coliee_hf
+from benchmarks.timing import COLIEE, command, race, report, timed
+
+
+def start_up(data: Path) -> None:
+    ways = {
+        "transformers": partial(command, sys.executable, "-c", "import transformers"),
+        "`coliee --help`": partial(command, *COLIEE, "--help"),
+        "`import coliee_hf`": partial(command, sys.executable, "-c", "import coliee_hf"),
+    }
+    seconds, _ = race(ways, 5)
+    for name in list(ways)[1:]:
+        report(name, "`import transformers`", seconds[name], seconds["transformers"])
+
+
+def again(data: Path) -> None:
+    """The same run with another cutoff or α."""
+    for recipe, change in [
+        (["task1"], "cutoff.value=-1.5"),
+        (["jnlp/task2-bmw", "--set=size=small", "--year=2020"], "alpha=0.3"),
+        (["task3-bm25"], "cutoff.value=0.8"),
+    ]:
+        with tempfile.TemporaryDirectory() as cache:
+            run = partial(command, *COLIEE, "run", *recipe, "--data", data, cache=Path(cache))
+            (first, memory), (second, _) = run(), run("--set", change)
+        work = f"`{' '.join(recipe)}` again with `{change}`"
+        report(work, "the first run", [second], [first], f"first run: {memory:.1f} GB")
+
+
+def calls(data: Path) -> None:
+    """These have no peer, so only their seconds are shown."""
+
+    def show(work: str, seconds: float) -> None:
+        print(f"| {work} | | {seconds:.3g} | | | |", flush=True)
+
+    with tempfile.TemporaryDirectory() as cache:
+        for task in range(1, 5):
+            load = partial(
+                datasets.load_dataset, f"coliee_task{task}", data_dir=str(data), cache_dir=cache
+            )
+            for state in ("first", "cached"):
+                show(f"`load_dataset`, Task {task}, {state}", timed(load)[0])
+    chance, ids = random.Random(0), [str(n) for n in range(768)]
+    gold, short, long = ([chance.sample(ids, k) for _ in range(100_000)] for k in (2, 3, 100))
+    verdicts = chance.choices("YN", k=100_000)
+    for name, predictions, references in [
+        ("f1", short, gold),
+        ("f2", short, gold),
+        ("map", long, gold),
+        ("recall_at_k", long, gold),
+        ("accuracy", verdicts, verdicts[::-1]),
+    ]:
+        compute = partial(
+            evaluate.load(f"coliee_{name}").compute, predictions=predictions, references=references
+        )
+        show(f"`coliee_{name}`, 100,000 queries", timed(compute)[0])
+    row = coliee_hf.load_dataset("coliee_task4", data_dir=data, split="validation")[0]
+    for task in ("entailment", "retrieval"):
+        seconds, _ = race({task: partial(transformers.pipeline(f"coliee-{task}"), row)}, 9)
+        show(f"`coliee-{task}`, one question with its articles", median(seconds[task]))

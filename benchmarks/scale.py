@@ -1,0 +1,35 @@
+"""Task 1 on ten times its pool."""
+
+import shutil
+import string
+import tempfile
+from pathlib import Path
+
+from benchmarks.timing import COLIEE, command
+from coliee_hf.data import load
+from coliee_hf.files import write_json
+
+
+def tenfold(data: Path) -> None:
+    """Nine further copies of the pool. Each has two letters swapped, so its vocabulary grows too."""
+    years = load("task1", data)
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        write_json(root / "task1_train_labels.json", years.train.gold | years.validation.gold)
+        write_json(root / "task1_test_no_labels.json", list(years.test.queries))
+        for copies in (1, 10):
+            shutil.rmtree(root / "task1_files", ignore_errors=True)
+            (root / "task1_files").mkdir()
+            for copy in range(copies):
+                pair = string.ascii_lowercase[2 * copy : 2 * copy + 2] if copy else ""
+                swap = str.maketrans(pair, pair[::-1])
+                for name, case in years.train.documents.items():
+                    file = root / "task1_files" / f"{copy or ''}{name}.txt"
+                    file.write_text(case.text.translate(swap), encoding="utf-8")
+            for recipe in ("task1-bm25", "task1"):
+                seconds, memory = command(*COLIEE, "run", recipe, "--data", root)
+                size = copies * len(years.train.documents)
+                print(
+                    f"| `{recipe}`, {size:,} cases | | {seconds:.3g} | | | {memory:.1f} GB |",
+                    flush=True,
+                )

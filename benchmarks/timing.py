@@ -1,0 +1,59 @@
+"""Timing two ways to do the same work, in turns."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+Work = Callable[[], Any]
+
+COLIEE = [sys.executable, "-c", "from coliee_hf.cli import main; main()"]
+
+
+def timed(work: Work) -> tuple[float, Any]:
+    started = time.perf_counter()
+    result = work()
+    return time.perf_counter() - started, result
+
+
+def race(ways: dict[str, Work], rounds: int) -> tuple[dict[str, list[float]], dict[str, Any]]:
+    """Each way's seconds in each round, and its result. A first round warms up and is not counted."""
+    results = {name: work() for name, work in ways.items()}
+    seconds: dict[str, list[float]] = {name: [] for name in ways}
+    for _ in range(rounds):
+        for name, work in ways.items():
+            seconds[name].append(timed(work)[0])
+    return seconds, results
+
+
+def report(work: str, peer: str, ours: list[float], theirs: list[float], note: str = "") -> None:
+    """Print a table row: median seconds, and the median ratio with its range over the rounds."""
+    ratios = [b / a for a, b in zip(ours, theirs, strict=True)]
+    spread = f" ({min(ratios):,.2f}–{max(ratios):,.2f})" if len(ratios) > 1 else ""
+    cells = [work, peer, f"{median(ours):.3g}", f"{median(theirs):.3g}"]
+    print("|", " | ".join([*cells, f"{median(ratios):,.2f}×{spread}", note]), "|", flush=True)
+
+
+def require(agrees: bool, what: str) -> None:
+    if not agrees:
+        raise SystemExit(f"The answers differ, so the times mean nothing: {what}")
+
+
+def command(*arguments: Any, cache: Path | None = None) -> tuple[float, float]:
+    """A command's seconds and peak memory in GB, with an empty cache unless one is given."""
+    with tempfile.TemporaryDirectory() as scratch, (Path(scratch) / "log").open("w+") as log:
+        environment = os.environ | {"COLIEE_CACHE": str(cache or scratch)}
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            [*map(str, arguments)], env=environment, cwd=scratch, stdout=log, stderr=log
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            log.seek(0)
+            raise SystemExit(log.read()[-2000:])
+    return time.perf_counter() - started, usage.ru_maxrss / 1e6
