@@ -68,6 +68,6 @@ def calls(data: Path) -> None:
         )
         show(f"`coliee_{name}`, 100,000 queries", timed(compute)[0])
     row = coliee_hf.load_dataset("coliee_task4", data_dir=data, split="validation")[0]
-    for task in ("entailment", "retrieval"):
-        seconds, _ = race({task: partial(transformers.pipeline(f"coliee-{task}"), row)}, 9)
-        show(f"`coliee-{task}`, one question with its articles", median(seconds[task]))
+    for kind in ("entailment", "retrieval"):
+        seconds, _ = race({kind: partial(transformers.pipeline(f"coliee-{kind}"), row)}, 9)
+        show(f"`coliee-{kind}`, one question with its articles", median(seconds[kind]))

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -21,7 +21,7 @@ def timed(work: Work) -> tuple[float, Any]:
     return time.perf_counter() - started, result
 
 
-def race(ways: dict[str, Work], rounds: int) -> tuple[dict[str, list[float]], dict[str, Any]]:
+def race(ways: Mapping[str, Work], rounds: int) -> tuple[dict[str, list[float]], dict[str, Any]]:
     """Each way's seconds in each round, and its result. A first round warms up and is not counted."""
     results = {name: work() for name, work in ways.items()}
     seconds: dict[str, list[float]] = {name: [] for name in ways}

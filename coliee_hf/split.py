@@ -116,25 +116,16 @@ class Split:
     def select(self, queries: Iterable[str]) -> "Split":
         """The same split with these queries only, in this order."""
         kept = list(queries)
-        return replace(
-            self,
-            **{
-                name: {query: values[query] for query in kept if query in values}
-                for name in _PER_QUERY
-                if (values := getattr(self, name)) is not None
-            },
-        )
+        return self._each(lambda _, values: {q: values[q] for q in kept if q in values})
 
     def join(self, other: "Split") -> "Split":
         """This split's queries followed by those of another over the same shared pool."""
-        return replace(
-            self,
-            **{
-                name: values | getattr(other, name)
-                for name in _PER_QUERY
-                if (values := getattr(self, name)) is not None
-            },
-        )
+        return self._each(lambda name, values: values | getattr(other, name))
+
+    def _each(self, change: Callable[[str, Any], Any]) -> "Split":
+        """A copy with every field that goes by query changed."""
+        fields = {name: getattr(self, name) for name in _PER_QUERY}
+        return replace(self, **{n: change(n, v) for n, v in fields.items() if v is not None})
 
     def folds(self, count: int) -> Iterator[tuple["Split", "Split"]]:
         """(the rest, one fold) for each fold. Exams stay whole, if there are enough of them."""

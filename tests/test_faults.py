@@ -225,5 +225,5 @@ def test_a_strangers_system_runs_no_code(trap, fitted, coliee, tmp_path):
     ("opener", "name"), [(System.load, "coliee.json"), (Index.open, "index.json")]
 )
 def test_a_later_format_asks_for_an_upgrade(opener, name, tmp_path):
-    with pytest.raises(ColieeError, match="format 99.*Upgrade"):
+    with pytest.raises(ColieeError, match=r"format 99.*Upgrade"):
         opener(write(tmp_path, {name: {"format": 99}}))

@@ -214,5 +214,5 @@ def test_the_default_models():
 
 @pytest.mark.slow
 def test_the_names_are_registered_when_transformers_comes_first():
-    code = "from transformers import pipelines; import coliee_hf; pipelines.check_task('coliee-retrieval')"
+    code = "import transformers.pipelines as p, coliee_hf; p.check_task('coliee-retrieval')"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -54,8 +54,10 @@ import json, sys
 sys.modules["coliee_hf"] = None
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
 asked = {ASKED!r}
-pair = AutoTokenizer.from_pretrained("lab/model")(asked["query"], asked["candidates"][0], return_tensors="pt")
-stock = AutoModelForSequenceClassification.from_pretrained("lab/model")(**pair).logits.softmax(1)[0, 1]
+tokenizer = AutoTokenizer.from_pretrained("lab/model")
+pair = tokenizer(asked["query"], asked["candidates"][0], return_tensors="pt")
+model = AutoModelForSequenceClassification.from_pretrained("lab/model")
+stock = model(**pair).logits.softmax(1)[0, 1]
 print(json.dumps([pipeline(model="lab/model", trust_remote_code=True)(asked), stock.item()]))
 """
     theirs, stock = elsewhere(code, hub, tmp_path)

@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from coliee_hf import portable
 from coliee_hf.experiment import Result
@@ -54,7 +55,7 @@ def write_model(system: System, folder: Path) -> cards.Portability:
     """Save a system. A classifier at its top also gets the code to run without this package."""
     saved = system.save(folder)
     file = folder / "config.json"
-    config = read_json(file) if file.exists() else {"model_type": "coliee"}
+    config: dict[str, Any] = read_json(file) if file.exists() else {"model_type": "coliee"}
     config = {k: v for k, v in config.items() if k not in ("coliee", "custom_pipelines")}
     found = [s for s in saved.scorer.walk() if isinstance(s, CrossEncoder) and s.model == "."]
     portability: cards.Portability = "none"

@@ -47,7 +47,7 @@ class ModelFolder(PreTrainedModel):
     @classmethod
     def from_pretrained(cls, name: str, **options: Any) -> "ModelFolder":
         if not Path(name).is_dir():
-            hub = {
+            hub: dict[str, Any] = {
                 key: options.get(key)
                 for key in ("revision", "token", "cache_dir", "local_files_only")
             }
@@ -64,6 +64,7 @@ class SystemPipeline(CheckpointPipeline):
         depth: How many of a corpus's documents BM25 passes on to a plain cross-encoder.
     """
 
+    model: Any
     _load_tokenizer = None
 
     def __init__(

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, get_token
+from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, get_token
 from huggingface_hub.utils import filter_repo_objects
 
 from coliee_hf.files import read_text
@@ -68,7 +68,7 @@ class Repository:
 
     def _commit(self, files: dict[str, Path | bytes], replaces: list[str], message: str) -> None:
         earlier = filter_repo_objects(self.api.list_repo_files(self.id), allow_patterns=replaces)
-        operations = [
+        operations: list[CommitOperation] = [
             *(CommitOperationDelete(name) for name in earlier if name not in files),
             *(CommitOperationAdd(name, content) for name, content in files.items()),
         ]

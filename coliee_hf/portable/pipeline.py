@@ -38,7 +38,7 @@ def named_texts(texts: Any, what: str) -> tuple[dict[str, str], dict[str, Any]]:
     """Texts under string ids, and the caller's id for each. Rows with `id` and `text` work too."""
     if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
         raise ColieeError(f"{what} must be a list or a dict of texts, not {type(texts).__name__}.")
-    items = list(texts.items() if isinstance(texts, Mapping) else enumerate(texts))
+    items: list[Any] = list(texts.items() if isinstance(texts, Mapping) else enumerate(texts))
     # Ties rank by descending id, so positions count down to keep the caller's order.
     names = [
         str(key) if isinstance(texts, Mapping) else f"{len(items) - key:09}" for key, _ in items

@@ -45,7 +45,9 @@ class Aligned(Scorer):
         def inherit(values: dict[str, Any]) -> dict[str, Any]:
             return {name: values[q] for name, (q, _) in origins.items() if q in values}
 
-        inherited = {name: inherit(getattr(split, name)) for name in ("gold", "labels", "groups")}
+        inherited: dict[str, Any] = {
+            name: inherit(getattr(split, name)) for name in ("gold", "labels", "groups")
+        }
         return replace(
             split, queries=queries, candidates=candidates, shortlist=None, **inherited
         ), origins

@@ -27,7 +27,7 @@ def _listwise(scores: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
 
 
 _SLICE = 6
-_LOSSES = {
+_LOSSES: dict[str, Any] = {
     "classification": functional.binary_cross_entropy_with_logits,
     "regression": functional.mse_loss,
     "listwise": _listwise,
