@@ -209,3 +209,15 @@ def test_two_processes_train_one_model_and_score_as_one_does(coliee, tmp_path):
     assert {(r[0], r[2]): float(r[4]) for r in two} == pytest.approx(
         {(r[0], r[2]): float(r[4]) for r in one}, abs=1e-5
     )
+
+
+def test_recomputing_activations_changes_no_weight(tmp_path, monkeypatch):
+    from coliee_hf.training import memory
+
+    weights = []
+    for most in (10**9, 0):
+        monkeypatch.setattr(memory, "_MOST_ACTIVATIONS", most)
+        monkeypatch.setenv("COLIEE_CACHE", str(tmp_path / str(most)))
+        trained = CrossEncoder(model="tiny", stages={"s": QUICK}).fit(marked(0, 8), Settings())
+        weights.append(load_file(Path(trained.model) / "model.safetensors"))
+    torch.testing.assert_close(*weights)

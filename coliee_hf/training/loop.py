@@ -12,6 +12,7 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 from coliee_hf import processes
 from coliee_hf.files import failing_as
 from coliee_hf.progress import log
+from coliee_hf.training.memory import ReuseMemory
 from coliee_hf.training.models import placement
 from coliee_hf.training.settings import Settings
 
@@ -116,7 +117,7 @@ def train(
         train_dataset=items,
         eval_dataset=held_out or None,
         processing_class=tokenizer,
-        callbacks=[_Checkpoints(settings)],
+        callbacks=[_Checkpoints(settings), *([ReuseMemory()] if device.type == "cpu" else [])],
     )
     trainer.loss, trainer.model_accepts_loss_kwargs = loss, False
     trainer.remove_callback(PrinterCallback)

@@ -14,6 +14,7 @@ from coliee_hf.portable.errors import ColieeError
 from coliee_hf.progress import log
 from coliee_hf.training import loop
 from coliee_hf.training.examples import Example
+from coliee_hf.training.memory import fit_batch
 from coliee_hf.training.settings import Settings
 
 if TYPE_CHECKING:
@@ -51,8 +52,9 @@ def fine_tune(
         truncated += len(grid) * len(grid[0]) > 1
     log.info("%d of %d pairs are cut to %d tokens", truncated, len(pairs), reader.max_length)
 
+    on_cpu = processes.accelerator() is None
     # A list mixes short and long documents, so on a CPU its pairs go through in slices by length.
-    sliced = stage.objective == "listwise" and processes.accelerator() is None
+    sliced = stage.objective == "listwise" and on_cpu
 
     def collate(examples: list[Example]) -> loop.Batch:
         asked, targets = zip(*(row for example in examples for row in example), strict=True)
@@ -64,6 +66,8 @@ def fine_tune(
         return {"slices": slices, "places": order.argsort(), "labels": torch.tensor(targets)}
 
     def loss(model: Any, batch: loop.Batch) -> torch.Tensor:
+        if on_cpu:
+            fit_batch(reader.model, sum(part["input_ids"].numel() for part in batch["slices"]))
         scores = torch.cat([reader.log_odds(model, part) for part in batch["slices"]])
         return _LOSSES[stage.objective](scores[batch["places"]], batch["labels"])
 
