@@ -35,10 +35,9 @@ def main(folder: Path) -> None:
         a, b = (np.array([own[query]["map"] for query in gold]) for own in judged)
         draws = np.random.default_rng(0).integers(len(gold), size=(10_000, len(gold)))
         low, high = np.quantile(a[draws].mean(1) / b[draws].mean(1), [0.025, 0.975])
+        kind = qrels.stem.split("_")[-1]
         ratio = f"{a.mean() / b.mean():.2f}× ({low:.2f}–{high:.2f})"
-        print(
-            f"| {len(ids):,} {qrels.stem.split('_')[-1]} | {a.mean():.4f} | {b.mean():.4f} | {ratio} |"
-        )
+        print(f"| {len(ids):,} {kind} | {a.mean():.4f} | {b.mean():.4f} | {ratio} |")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ _THREADS = os.cpu_count() or 1
 
 
 def scoring(data: Path) -> None:
-    """Every score of a case's paragraphs against 200 cases' paragraphs. Nobody is timed tokenising."""
+    """A case's paragraphs against those of 200 cases. Nobody is timed tokenising."""
     cases = [paragraphs(case.text) for case in load("task1", data).train.documents.values()]
     texts = [text for case in cases[:200] for text in case]
     queries = min(cases[200:], key=lambda case: abs(len(case) - 137))

@@ -11,7 +11,7 @@ from coliee_hf.files import write_json
 
 
 def tenfold(data: Path) -> None:
-    """Nine further copies of the pool. Each has two letters swapped, so its vocabulary grows too."""
+    """Nine more copies of the pool, each with two letters swapped so that the vocabulary grows."""
     years = load("task1", data)
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)

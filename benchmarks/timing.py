@@ -22,7 +22,7 @@ def timed(work: Work) -> tuple[float, Any]:
 
 
 def race(ways: Mapping[str, Work], rounds: int) -> tuple[dict[str, list[float]], dict[str, Any]]:
-    """Each way's seconds in each round, and its result. A first round warms up and is not counted."""
+    """Each way's seconds in each round, and its result. An uncounted round warms up first."""
     results = {name: work() for name, work in ways.items()}
     seconds: dict[str, list[float]] = {name: [] for name in ways}
     for _ in range(rounds):

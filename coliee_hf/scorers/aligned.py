@@ -15,6 +15,8 @@ from coliee_hf.scorers.passages import Passages
 from coliee_hf.split import Corpus, Split
 from coliee_hf.training.settings import Settings
 
+_INHERITED = ("gold", "labels", "groups")
+
 
 class Aligned(Scorer):
     """A document's score is the mean of `scorer` over its `pairs` best passage pairs."""
@@ -45,9 +47,7 @@ class Aligned(Scorer):
         def inherit(values: dict[str, Any]) -> dict[str, Any]:
             return {name: values[q] for name, (q, _) in origins.items() if q in values}
 
-        inherited: dict[str, Any] = {
-            name: inherit(getattr(split, name)) for name in ("gold", "labels", "groups")
-        }
+        inherited: dict[str, Any] = {n: inherit(getattr(split, n)) for n in _INHERITED}
         return replace(
             split, queries=queries, candidates=candidates, shortlist=None, **inherited
         ), origins

@@ -1,5 +1,6 @@
 """Scorer: from a Split to a Run."""
 
+import marshal
 from collections.abc import Callable, Iterator
 from typing import Annotated, Self
 
@@ -157,6 +158,7 @@ class PoolScorer(Scorer):
         past = split.history if self.uses_history else None
         shared = digest(
             digest_source("*.py", "scorers/*.py"),
+            digest(marshal.dumps(type(self).measure.__code__, 2)),  # for a user's own scorer
             self.identity(),
             repr(past and (past.queries, past.gold, past.labels, past.groups)),
             repr(split.queries_in_pool),
