@@ -74,7 +74,7 @@ def built_once(name: str, build: Callable[[Path], None]) -> Path:
 
 @contextmanager
 def keeping_scores() -> Iterator[None]:
-    """Keep scores on disk within this block. Experiments do; pipelines and searches do not."""
+    """Keep scores on disk within this block. Outside one, nothing is written."""
     token = _keeping.set(True)
     try:
         yield

@@ -92,10 +92,15 @@ class Split:
         return self.candidates.get(query, self.documents)
 
     def pools(self) -> Iterator[tuple[Corpus, list[str]]]:
-        """Each distinct pool, with the queries that are answered from it."""
+        """Each distinct pool, with the queries that are answered from it.
+
+        A query's own pool then drops its indexes: those of all queries would not fit in memory.
+        """
         if shared := [query for query in self.queries if query not in self.candidates]:
             yield self.documents, shared
-        yield from ((self.candidates[q], [q]) for q in self.queries if q in self.candidates)
+        for query in filter(self.candidates.__contains__, self.queries):
+            yield self.candidates[query], [query]
+            self.candidates[query].derived.clear()
 
     def choices(self, query: str) -> list[str]:
         """The ids that a scorer has to score for a query."""

@@ -184,3 +184,16 @@ def test_importing_and_a_lexical_run_load_no_torch(tmp_path):
         "assert 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("name", ["task1", "task3-lexical", "jnlp/task2-bmw"])
+def test_the_shares_of_a_score_add_up_to_it(name):
+    """Up to a constant, which no ranking notices."""
+    outcome = conduct(name, settings=["size=tiny"]).outcome
+    rests = [
+        outcome.run[query][doc] - sum(run[query][doc] for run in outcome.shares.values())
+        for query, ranking in next(iter(outcome.shares.values())).items()
+        for doc in ranking
+    ]
+    assert len(outcome.shares) > 1
+    assert max(rests) - min(rests) < 1e-4

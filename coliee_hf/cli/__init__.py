@@ -11,6 +11,7 @@ from coliee_hf.cli.documents import ask, index, search
 from coliee_hf.cli.results import compare, score, submit
 from coliee_hf.cli.run import push, recipes, run
 from coliee_hf.portable.errors import ColieeError
+from coliee_hf.processes import is_main
 
 app = typer.Typer(
     help="Legal retrieval and entailment for the four COLIEE tasks.",
@@ -37,7 +38,7 @@ def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     log = logging.getLogger("coliee_hf")
     log.handlers = [logging.StreamHandler()]
-    log.setLevel(logging.INFO)
+    log.setLevel(logging.INFO if is_main() else logging.ERROR)
     try:
         app(arguments, prog_name="coliee")
     except (ColieeError, OSError) as error:

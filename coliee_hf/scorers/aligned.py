@@ -34,9 +34,10 @@ class Aligned(Scorer):
         """A split with one query a pair, which inherits the labels; and each pair's origin."""
         assert isinstance(self.passages, Passages)
         queries, candidates, origins = {}, {}, {}
-        for query, text in track(split.queries.items(), "aligning"):
+        asked = ((pool, query) for pool, own in split.pools() for query in own)
+        for pool, query in track(asked, "aligning", len(split.queries)):
             found = self.passages.best_pairs(
-                split.pool(query), text, split.choices(query), self.pairs
+                pool, split.queries[query], split.choices(query), self.pairs
             )
             for doc, pairs in found.items():
                 for number, (part, passage) in enumerate(pairs):

@@ -7,11 +7,13 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.ranking import rank
-from coliee_hf.run import Run
+from coliee_hf.run import Run, top
 from coliee_hf.scorers import learners
 from coliee_hf.scorers.base import AnyScorer, Features, Scorer, standardised
 from coliee_hf.split import Split
 from coliee_hf.training.settings import Settings
+
+_EXPLAINED = 8
 
 
 class Ranker(Scorer):
@@ -100,9 +102,20 @@ class Ranker(Scorer):
 
     def shares(self, split: Split) -> dict[str, Run]:
         _, tables = self._tables(split)
-        if self.trees:
-            return {}
-        return {name: _as_run(split, table @ self.weights[name]) for name, table in tables.items()}
+        if not (self.trees and tables):
+            return {name: _as_run(split, t @ self.weights[name]) for name, t in tables.items()}
+        # The trees' SHAP values are slow, so only each query's best documents get them.
+        best = top(self.score(split), _EXPLAINED)
+        head = {q: {d: 0.0 for d in split.choices(q) if d in best[q]} for q in split.queries}
+        rows = [doc in best[query] for query in split.queries for doc in split.choices(query)]
+        values = learners.forest(self.trees).predict(
+            np.hstack([*tables.values()])[rows], pred_contrib=True
+        )
+        pieces = np.split(values, np.cumsum([table.shape[1] for table in tables.values()]), axis=1)
+        return {
+            name: _as_run(split.narrow(head), piece.sum(axis=1))
+            for name, piece in zip(tables, pieces[:-1], strict=True)
+        }
 
 
 def _as_run(split: Split, scores: np.ndarray) -> Run:

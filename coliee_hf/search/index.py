@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
+from coliee_hf.cache import keeping_scores
 from coliee_hf.data.collection import read_documents
 from coliee_hf.portable.cutoffs import Cutoff
 from coliee_hf.portable.errors import ColieeError
@@ -85,24 +86,25 @@ class Index:
         """
         if not 1 <= k <= DEPTH:
             raise ColieeError(f"The number of results must be between 1 and {DEPTH}, not {k}.")
+        system = None if model is None else System.load(model)
+        if system and system.task == "task4":
+            raise ColieeError(f"{model} answers yes or no. Use it with `coliee ask`.")
         split = Split(dict(queries), self.documents, history=Split({}))
         own = {
             q
             for q, text in queries.items()
             if q in self.documents and self.documents[q].text == text.strip()
         }
-        run = self._rank(replace(split.select(own), queries_in_pool=True), model)
-        run |= self._rank(split.select(query for query in queries if query not in own), model)
+        run = self._rank(replace(split.select(own), queries_in_pool=True), system)
+        run |= self._rank(split.select(query for query in queries if query not in own), system)
         return top({query: run[query] for query in queries}, k)
 
-    def _rank(self, split: Split, model: str | Path | None) -> Run:
-        if model is None:
+    def _rank(self, split: Split, system: System | None) -> Run:
+        if system is None:
             run = Fusion(parts={**self._scorers}, normalise="z-score").score(split)
         else:
-            system = System.load(model)
-            if system.task == "task4":
-                raise ColieeError(f"{model} answers yes or no. Use it with `coliee ask`.")
-            run = system.with_tail(system.answer(split)[0], split)
+            with keeping_scores():  # or each search would embed the collection again
+                run = system.with_tail(system.answer(split)[0], split)
         overlap = self._scorers["case"].score(split.narrow(run))
         return {
             q: {d: s for d, s in ranking.items() if overlap[q][d] > 0} for q, ranking in run.items()

@@ -38,7 +38,7 @@ def fit_batch(model: Any, tokens: int) -> None:
     config = model.config
     size = tokens * getattr(config, "hidden_size", 0) * getattr(config, "num_hidden_layers", 0)
     large = size > _MOST_ACTIVATIONS and model.supports_gradient_checkpointing
-    if large and not model.is_gradient_checkpointing:
-        model.gradient_checkpointing_enable({"use_reentrant": False})
-    elif not large and model.is_gradient_checkpointing:
-        model.gradient_checkpointing_disable()
+    if large and not model.is_activation_checkpointing:
+        model.activation_checkpointing_enable({"use_reentrant": False})
+    elif not large and model.is_activation_checkpointing:
+        model.activation_checkpointing_disable()
