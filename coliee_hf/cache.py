@@ -4,7 +4,7 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -16,6 +16,11 @@ from coliee_hf.portable.errors import ColieeError
 from coliee_hf.processes import process_index
 
 _keeping = ContextVar("keeping", default=False)
+_SCHEMA = """
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    CREATE TABLE IF NOT EXISTS scores (key TEXT PRIMARY KEY, value BLOB);
+"""
 
 
 def home() -> Path:
@@ -93,9 +98,9 @@ def remembered(
     path = home() / f"scores-{process_index()}.sqlite" if _keeping.get() else ":memory:"
     try:
         with closing(sqlite3.connect(path, timeout=600, isolation_level=None)) as store:
-            store.execute("PRAGMA journal_mode = WAL")
-            store.execute("PRAGMA synchronous = NORMAL")
-            store.execute("CREATE TABLE IF NOT EXISTS scores (key TEXT PRIMARY KEY, value BLOB)")
+            # Two runs that switch a new file to WAL at once fail, and do not wait for each other.
+            with FileLock(f"{path}.lock") if _keeping.get() else nullcontext():
+                store.executescript(_SCHEMA)
             positions = {key: position for position, key in enumerate(keys)}
             known = {
                 key: row[0]

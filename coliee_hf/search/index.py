@@ -132,9 +132,8 @@ class Index:
             return Answer()
         split = Split({_QUERY: statement}, candidates={_QUERY: Corpus(clauses)}, history=Split({}))
         run, answers = _judge(str(model)).answer(split)
-        ranking, closest = run[_QUERY], next(iter(clauses))
-        doc = next((doc for doc in clauses if doc in answers[_QUERY]), closest)
-        return Answer(verdict(answers[_QUERY]), max(ranking.values()), doc, clauses[doc])
+        doc = max(answers[_QUERY] or clauses, key=lambda doc: _coverage(statement, clauses[doc]))
+        return Answer(verdict(answers[_QUERY]), max(run[_QUERY].values()), doc, clauses[doc])
 
     def _clause(self, statement: str, hit: Hit) -> str:
         """An article's closest numbered paragraph; of any other document, its closest passage."""
