@@ -1,10 +1,12 @@
 """The `coliee` command. Commands import what they need when called, so `--help` is quick."""
 
+import io
 import logging
-import os
 import sys
+from typing import Any
 
 import typer
+import wrapt
 
 from coliee_hf.cli.check import check
 from coliee_hf.cli.documents import ask, index, search
@@ -32,10 +34,17 @@ app.command()(search)
 app.command()(ask)
 
 
+def _quieten(transformers: Any) -> None:
+    """Its notes and bars on each loading and saving would bury the progress of a run."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.set_tqdm_hook(lambda bar, args, kw: bar(*args, **kw | {"disable": True}))
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends in one message and exit status 1."""
-    # The libraries' own notes on loading and saving would bury the progress of a run.
-    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    wrapt.register_post_import_hook(_quieten, "transformers")
     log = logging.getLogger("coliee_hf")
     log.handlers = [logging.StreamHandler()]
     log.setLevel(logging.INFO if is_main() else logging.ERROR)

@@ -102,8 +102,9 @@ class Stage(Config):
         folder = home() / "stages" / digest(setup, own, models.fingerprint(job.base), content)
         with ExitStack() as stack:
             if processes.is_main():
-                (folder / "work").mkdir(parents=True, exist_ok=True)
+                folder.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(FileLock(folder / "lock"))
+                (folder / "work").mkdir(exist_ok=True)
             done = processes.gather((folder / "model").exists())[0]
             if not all(processes.gather(folder.exists())):
                 raise ColieeError("Every machine must see one cache folder. Set COLIEE_CACHE.")
