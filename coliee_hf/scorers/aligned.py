@@ -70,4 +70,6 @@ class Aligned(Scorer):
         return self.scorer.operations(split, choices * self.pairs, settings)
 
     def scaled(self, size: Size) -> Self:
-        return super().scaled(size).replace(pairs=1)
+        scaled = super().scaled(size)
+        shorter = min(scaled.passages.model_dump()["size"], 400)
+        return scaled.replace(pairs=1, passages=scaled.passages.replace(size=shorter))
