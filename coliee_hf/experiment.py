@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from coliee_hf import data as datasets
 from coliee_hf.cache import keeping_scores
+from coliee_hf.data import SAMPLE
 from coliee_hf.evaluation.outcome import Outcome, Part
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.progress import log
@@ -20,7 +20,7 @@ from coliee_hf.system import System
 from coliee_hf.tasks import TASKS
 from coliee_hf.training.effort import announce
 from coliee_hf.training.settings import Settings
-from coliee_hf.tuning import Tuned, tune
+from coliee_hf.tuning import earlier_queries, fit_and_tune, reports_only, with_history
 
 Metrics = dict[str, Any]
 
@@ -54,54 +54,18 @@ def conduct(
     return result
 
 
-def with_history(data: Data) -> Data:
-    """Give each split the labelled queries that precede it."""
-    return replace(
-        data,
-        train=replace(data.train, history=data.train),
-        validation=replace(data.validation, history=data.train),
-        test=replace(data.test, history=_earlier(data)),
-    )
-
-
-def _reports_only(data: Data) -> bool:
-    """Task 1's test has no labels, so its validation queries stand in for one and tune nothing."""
-    return data.task == "task1" and data.source != "own"
-
-
-def _earlier(data: Data) -> Split:
-    """All the queries that a system may learn from."""
-    split = data.train if _reports_only(data) else data.train.join(data.validation)
-    return replace(split, history=replace(split, history=None))
-
-
-def _fit(recipe: Recipe, data: Data, settings: Settings) -> tuple[Scorer, Tuned]:
-    """The scorer that tuning judged, and its best setting."""
-    assert recipe.cutoff is not None
-    if recipe.folds:
-        tuning = _earlier(data)
-        scorer = recipe.scorer.held_out(2).fit(tuning, settings)
-        held = [(scorer.fit(rest, settings), fold) for rest, fold in tuning.folds(recipe.folds)]
-    else:
-        train, tuning = data.train, data.validation
-        if _reports_only(data):
-            train, tuning = next(data.train.folds(3))
-        scorer = recipe.scorer.fit(train, settings)
-        held = [(scorer, tuning)]
-    if not (tuning.labels if data.task == "task4" else tuning.gold):
-        raise ColieeError(f"The earlier {data.task} queries have no labels to tune on.")
-    return scorer, tune(TASKS[data.task], recipe.cutoff, held, tuning)
-
-
 def _fit_and_answer(
-    recipe: Recipe, path: Path | None, year: int | None, on_checkpoint: Any
+    recipe: Recipe,
+    path: Path | None,
+    year: int | None,
+    on_checkpoint: Callable[[Path], None] | None,
 ) -> Result:
     data = with_history(TASKS[recipe.task].load(path, year)) if recipe.task else None
     on_sample = data.source == "sample" if data else not (recipe.corpus or path)
-    corpus = recipe.corpus or (str(datasets.SAMPLE / "corpus") if on_sample else None)
+    corpus = recipe.corpus or (str(SAMPLE / "corpus") if on_sample else None)
     report_to = (recipe.report_to,) if isinstance(recipe.report_to, str) else recipe.report_to
     settings = Settings(recipe.seed, corpus, path, report_to, on_checkpoint)
-    earlier = _earlier(data) if data else Split({})
+    earlier = earlier_queries(data) if data else Split({})
     _check_ahead(recipe, earlier, settings)
     origin = {
         "task": recipe.task,
@@ -117,7 +81,7 @@ def _fit_and_answer(
     trials = [recipe.with_settings(trial) for trial in recipe.trials] or [recipe]
     if recipe.trials and recipe.size != "full":
         trials = [trial.replace(scorer=trial.scorer.scaled(recipe.size)) for trial in trials]
-    fits = [_fit(trial, data, settings) for trial in trials]
+    fits = [fit_and_tune(trial, data, settings) for trial in trials]
     for trial_settings, (_, tuned) in zip(recipe.trials, fits, strict=False):
         metrics[f"trial {' '.join(trial_settings)}"] = tuned.value
     best = max(range(len(fits)), key=lambda at: fits[at][1].value)
@@ -125,7 +89,7 @@ def _fit_and_answer(
     system = System(
         name=recipe.name, scorer=scorer.variants()[tuned.variant], cutoff=tuned.cutoff, **origin
     )
-    validation = _answer(system, data, "validation", None if _reports_only(data) else tuned.run)
+    validation = _answer(system, data, "validation", None if reports_only(data) else tuned.run)
     if recipe.refit and not recipe.folds:
         final = trials[best].scorer.fit(earlier, settings)
         system = system.replace(scorer=final.variants()[tuned.variant])
@@ -203,13 +167,21 @@ def _conclude(system: System, data: Data, validation: Outcome | None, metrics: M
         metrics |= {f"validation_{name}": value for name, value in validation.metrics.items()}
     if outcome is not validation:
         metrics |= outcome.metrics
-    recipe = load_recipe(f"{data.task}-bm25")
-    if system.name != recipe.name and _earlier(data).gold:
-        log.info("Running %s for comparison", recipe.name)
-        scorer, tuned = _fit(recipe, data, Settings())
-        baseline = System(name=recipe.name, scorer=scorer, cutoff=tuned.cutoff)
+    if system.name != f"{data.task}-bm25" and (baseline := _baseline(data)):
         outcome = replace(outcome, baseline=baseline.answer(outcome.split)[1])
         if validation:
             validation = replace(validation, baseline=baseline.answer(validation.split)[1])
     known = {name: value for name, value in metrics.items() if value is not None}
     return replace(outcome, metrics=known, validation=validation)
+
+
+def _baseline(data: Data) -> System | None:
+    """The task's BM25 system. Data too small to tune it must not cost the run its result."""
+    recipe = load_recipe(f"{data.task}-bm25")
+    log.info("Running %s for comparison", recipe.name)
+    try:
+        scorer, tuned = fit_and_tune(recipe, data, Settings())
+    except ColieeError as error:
+        log.warning("The report will have no baseline. %s", error)
+        return None
+    return System(name=recipe.name, scorer=scorer, cutoff=tuned.cutoff)

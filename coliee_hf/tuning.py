@@ -1,14 +1,17 @@
-"""Choosing a cutoff, and the values that a scorer leaves open, on queries of earlier years."""
+"""Fitting a recipe on earlier years, and choosing there the values that it leaves open."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from coliee_hf.portable.cutoffs import Cutoff
+from coliee_hf.portable.errors import ColieeError
+from coliee_hf.recipe import Recipe
 from coliee_hf.run import Run, top
 from coliee_hf.scorers import Scorer
-from coliee_hf.split import Split
-from coliee_hf.tasks import Task
+from coliee_hf.split import Data, Split
+from coliee_hf.tasks import TASKS, Task
+from coliee_hf.training.settings import Settings
 
 _STEPS = 60
 
@@ -24,7 +27,46 @@ class Tuned:
     run: Run
 
 
-def tune(task: Task, cutoff: Cutoff, held_out: list[tuple[Scorer, Split]], gold: Split) -> Tuned:
+def with_history(data: Data) -> Data:
+    """Give each split the labelled queries that precede it."""
+    return replace(
+        data,
+        train=replace(data.train, history=data.train),
+        validation=replace(data.validation, history=data.train),
+        test=replace(data.test, history=earlier_queries(data)),
+    )
+
+
+def reports_only(data: Data) -> bool:
+    """Task 1's test has no labels, so its validation queries stand in for one and tune nothing."""
+    return data.task == "task1" and data.source != "own"
+
+
+def earlier_queries(data: Data) -> Split:
+    """All the queries that a system may learn from."""
+    split = data.train if reports_only(data) else data.train.join(data.validation)
+    return replace(split, history=replace(split, history=None))
+
+
+def fit_and_tune(recipe: Recipe, data: Data, settings: Settings) -> tuple[Scorer, Tuned]:
+    """The scorer that tuning judged, and its best setting."""
+    assert recipe.cutoff is not None
+    if recipe.folds:
+        tuning = earlier_queries(data)
+        scorer = recipe.scorer.held_out(2).fit(tuning, settings)
+        held = [(scorer.fit(rest, settings), fold) for rest, fold in tuning.folds(recipe.folds)]
+    else:
+        train, tuning = data.train, data.validation
+        if reports_only(data):
+            train, tuning = next(data.train.folds(3))
+        scorer = recipe.scorer.fit(train, settings)
+        held = [(scorer, tuning)]
+    if not (tuning.labels if data.task == "task4" else tuning.gold):
+        raise ColieeError(f"The earlier {data.task} queries have no labels to tune on.")
+    return scorer, _tune(TASKS[data.task], recipe.cutoff, held, tuning)
+
+
+def _tune(task: Task, cutoff: Cutoff, held_out: list[tuple[Scorer, Split]], gold: Split) -> Tuned:
     """Score each split with the scorer that was not fitted on it, and choose on all of them."""
     results = []
     for number, scorers in enumerate(zip(*(s.variants() for s, _ in held_out), strict=True)):

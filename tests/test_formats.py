@@ -11,7 +11,9 @@ from coliee_hf.experiment import conduct
 FORMATS = Path(__file__).parent / "formats"
 
 
-@pytest.mark.parametrize("file", sorted(FORMATS.glob("*/*/coliee.json")), ids=lambda f: f.parent.name)
+@pytest.mark.parametrize(
+    "file", sorted(FORMATS.glob("*/*/coliee.json")), ids=lambda f: f.parent.name
+)
 def test_a_stored_system_gives_its_answers(file):
     expected = json.loads((file.parent / "answers.json").read_text())
     assert conduct(file.parent).outcome.answers == expected

@@ -10,7 +10,6 @@ from huggingface_hub import snapshot_download
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from coliee_hf.data.collection import read_documents
-from coliee_hf.experiment import with_history
 from coliee_hf.files import whole_folder
 from coliee_hf.hub.export import WEIGHTS_AND_SETTINGS, write_model
 from coliee_hf.portable.errors import ColieeError
@@ -21,6 +20,7 @@ from coliee_hf.split import Corpus, Split
 from coliee_hf.system import SYSTEM_FILE, System
 from coliee_hf.tasks import TASKS
 from coliee_hf.training import models
+from coliee_hf.tuning import with_history
 
 TRAIN_ONE = (
     "coliee-lawfulness needs a model that was trained to judge a statement alone. Train one with "
