@@ -66,7 +66,8 @@ class Recipe(Config):
                 f"This recipe is already scaled to {recipe.scaled_to}. Start from the original."
             )
         scaled = recipe.replace(scorer=recipe.scorer.scaled(recipe.size), scaled_to=recipe.size)
-        return overridden(scaled, settings)
+        # A part that a setting removed is no longer there to be named.
+        return overridden(scaled, settings, strict=False)
 
     def toml(self) -> str:
         """The recipe with every value spelt out."""
@@ -108,7 +109,7 @@ def validated(kind: type[C], table: Any, origin: str) -> C:
         raise ColieeError(f"{origin}: {'; '.join(faults)}") from None
 
 
-def overridden(config: C, settings: Sequence[str]) -> C:
+def overridden(config: C, settings: Sequence[str], strict: bool = True) -> C:
     """Apply `KEY=VALUE` settings. A key is a dotted path, or the end of any number of paths."""
     if not settings:
         return config
@@ -119,12 +120,14 @@ def overridden(config: C, settings: Sequence[str]) -> C:
             raise ColieeError(f"--set takes KEY=VALUE, not {setting!r}.")
         places = dict(_places(table, ""))
         paths = [key] if key in places else [path for path in places if path.endswith(f".{key}")]
-        if not paths:
+        if strict and not paths:
             dots = key.count(".")
             raise unknown("setting", key, {".".join(p.split(".")[-dots - 1 :]) for p in places})
         last = key.rsplit(".", 1)[-1]
         for path in paths:
             places[path][last] = text if last in _ALWAYS_TEXT else _value(text)
+            if text == "none" and path.split(".")[-2:-1] in (["parts"], ["stages"]):
+                del places[path][last]
     return validated(type(config), table, "--set")
 
 
