@@ -12,7 +12,7 @@ from coliee_hf.scorers.fusion import Fusion
 from coliee_hf.scorers.language_model import LanguageModel
 from coliee_hf.scorers.lexical import BM25, TfIdf
 from coliee_hf.scorers.passages import Passages
-from coliee_hf.scorers.precedents import PastVerdicts, Precedents
+from coliee_hf.scorers.precedents import Precedents
 from coliee_hf.scorers.ranker import Ranker
 from coliee_hf.scorers.rerank import FirstStage, Rerank
 from coliee_hf.scorers.structure import Structure
@@ -33,7 +33,6 @@ __all__ = [
     "LanguageModel",
     "ParagraphFacts",
     "Passages",
-    "PastVerdicts",
     "PoolScorer",
     "Precedents",
     "Ranker",

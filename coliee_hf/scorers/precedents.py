@@ -11,7 +11,6 @@ from coliee_hf.portable.ranking import Ranking
 from coliee_hf.scorers.base import PoolScorer
 from coliee_hf.scorers.lexical import TfIdf
 from coliee_hf.split import Corpus, Split
-from coliee_hf.text import negations
 
 _SIMILARITY = TfIdf(ngrams=(1, 2))
 
@@ -66,25 +65,3 @@ class Precedents(PoolScorer):
                     table[row, 2] += 1
             table[:, 2] = np.log1p(table[:, 2])
             yield table
-
-
-class PastVerdicts(PoolScorer):
-    """The labels of the nearest past statements, turned over where only one of the two negates."""
-
-    kind: Literal["past-verdicts"] = "past-verdicts"
-    neighbours: PositiveInt = 3
-
-    @property
-    def uses_history(self) -> bool:
-        return True
-
-    def measure(self, split: Split, pool: Corpus, queries: list[str]) -> Iterator[np.ndarray]:
-        past = split.past()
-        for query, near in nearest_past(split, queries, self.neighbours):
-            vote = 0.0
-            for old, cosine in near.items():
-                turns = negations(split.queries[query]) + negations(past.queries[old])
-                vote += (
-                    {"Y": 1, "N": -1}.get(past.labels.get(old, ""), 0) * (-1) ** turns * cosine**2
-                )
-            yield np.full((len(pool), 1), vote)
