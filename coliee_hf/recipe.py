@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
@@ -66,6 +67,9 @@ class Recipe(Config):
                 f"This recipe is already scaled to {recipe.scaled_to}. Start from the original."
             )
         scaled = recipe.replace(scorer=recipe.scorer.scaled(recipe.size), scaled_to=recipe.size)
+        if recipe.cutoff and recipe.cutoff.kind == "threshold":
+            # Fewer negatives in training raise every score, so a fixed threshold no longer holds.
+            scaled = scaled.replace(cutoff=replace(recipe.cutoff, value=None))
         # A part that a setting removed is no longer there to be named.
         return overridden(scaled, settings, strict=False)
 

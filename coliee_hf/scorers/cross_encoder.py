@@ -43,12 +43,8 @@ class CrossEncoder(PairScorer):
         return super().documents(split, query)
 
     def scaled(self, size: Size) -> Self:
-        if size == "tiny":
-            model = models.TINY
-        elif not self.stages:
-            model = models.ENTAILMENT_MODEL if self.contrast else models.RETRIEVAL_MODEL
-        else:  # a new vocabulary is only compared with the base, which costs nothing to keep
-            from_scratch = any(isinstance(stage, Vocabulary) for stage in self.stages.values())
-            small = from_scratch or self.model == models.RETRIEVAL_MODEL
-            model = self.model if small else models.stand_in(size)
-        return super().scaled(size).replace(model=model)
+        # A bare encoder would learn nothing in so few steps, so a trained one takes its place.
+        model = models.ENTAILMENT_MODEL if self.contrast else models.RETRIEVAL_MODEL
+        if any(isinstance(stage, Vocabulary) for stage in self.stages.values()):
+            model = self.model  # it is only what the new vocabulary is compared with
+        return super().scaled(size).replace(model=models.TINY if size == "tiny" else model)

@@ -27,7 +27,7 @@ class Dense(ModelScorer, Matcher):
     document_prefix: str | None = None
 
     def scaled(self, size: Size) -> Self:
-        return self.replace(model=models.stand_in(size))
+        return self.replace(model=models.TINY if size == "tiny" else models.EMBEDDING_MODEL)
 
     def load(self) -> Any:
         from sentence_transformers import SentenceTransformer

@@ -69,5 +69,5 @@ class LanguageModel(PairScorer):
         }
 
     def scaled(self, size: Size) -> Self:
-        model = models.stand_in(size, generative=True)
+        model = models.TINY_LM if size == "tiny" else models.LANGUAGE_MODEL
         return super().scaled(size).replace(model=model, max_length=min(self.max_length, 512))

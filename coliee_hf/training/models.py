@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from coliee_hf.cache import digest_files
-from coliee_hf.config import Size
 from coliee_hf.files import read_json
 from coliee_hf.portable.errors import ColieeError
 
@@ -17,8 +16,8 @@ TINY, TINY_LM = "tiny", "tiny-lm"
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-base"
 RETRIEVAL_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
-_SMALL = "sentence-transformers/all-MiniLM-L6-v2"
-_SMALL_LM = "HuggingFaceTB/SmolLM2-135M-Instruct"
+EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FILES = [
     "config.json",
     "generation_config.json",
@@ -39,13 +38,6 @@ FILES = [
     "[0-9]_*/config.json",
     "[0-9]_*/model.safetensors",
 ]
-
-
-def stand_in(size: Size, *, generative: bool = False) -> str:
-    """The model that takes another's place in a scaled-down run."""
-    if size == "tiny":
-        return TINY_LM if generative else TINY
-    return _SMALL_LM if generative else _SMALL
 
 
 def is_local(model: str) -> bool:

@@ -181,13 +181,13 @@ class Optimised(Stage):
     save_steps: PositiveInt = 200
 
     def scaled(self, size: Size) -> Self:
-        limit = {"small": 2400, "tiny": 48}[size]
+        limit = {"small": 1200, "tiny": 48}[size]
         return self.replace(
             epochs=1,
             attention_dropout=False,
             batch_size=min(self.batch_size, 16),
             limit=min(self.limit or limit, limit),
-            learning_rate=max(self.learning_rate, 1e-4),
+            learning_rate=max(self.learning_rate, 5e-5),
         )
 
 
