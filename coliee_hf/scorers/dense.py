@@ -1,6 +1,6 @@
 """An embedding model as a matcher."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -38,8 +38,8 @@ class Dense(ModelScorer, Matcher):
         options = {"dtype": dtype, "use_safetensors": True}
         return SentenceTransformer(str(folder), device=str(device), model_kwargs=options)
 
-    def index(self, texts: Sequence[str]) -> np.ndarray:
-        return self._embed(texts, "encode_document", self.document_prefix)
+    def index(self, texts: Iterable[str]) -> np.ndarray:
+        return self._embed(list(texts), "encode_document", self.document_prefix)
 
     def match(self, index: np.ndarray, queries: Sequence[str]) -> np.ndarray:
         return self._embed(queries, "encode_query", self.query_prefix) @ index.T

@@ -1,6 +1,6 @@
 """BM25 and TF-IDF."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -22,7 +22,7 @@ class Lexical(Matcher):
     characters: NonNegativeInt = 0
     one_in: PositiveInt = 1
 
-    def index(self, texts: Sequence[str]) -> "Postings":
+    def index(self, texts: Iterable[str]) -> "Postings":
         from coliee_hf.scorers.postings import Postings
 
         postings = Postings.count(texts, self._analyzer(), self._idf)

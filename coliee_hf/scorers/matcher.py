@@ -1,6 +1,6 @@
 """Matchers: scorers that index texts once, then score any text against all of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -16,7 +16,7 @@ class Matcher(PoolScorer):
 
     field: Literal["full", "text", "caption", "headings"] = "full"
 
-    def index(self, texts: Sequence[str]) -> Any:
+    def index(self, texts: Iterable[str]) -> Any:
         """Prepare texts for `match`."""
         raise NotImplementedError
 
@@ -35,6 +35,6 @@ class Matcher(PoolScorer):
             yield self.match(index, queries[start : start + step])
 
     def measure(self, split: Split, pool: Corpus, queries: list[str]) -> Iterator[np.ndarray]:
-        index = pool.derive(self.identity(), lambda: self.index([*map(self.text, pool.values())]))
+        index = pool.derive(self.identity(), lambda: self.index(map(self.text, pool.values())))
         for block in self.blocks(index, len(pool), [split.queries[query] for query in queries]):
             yield from block[:, :, None]

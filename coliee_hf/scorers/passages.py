@@ -98,12 +98,16 @@ class Passages(PoolScorer):
     def indexed(self, pool: Corpus) -> PassageIndex:
         """The pool's passages, indexed once."""
 
-        def build() -> PassageIndex:
-            parts = [self.passages(pool, doc) for doc in pool]
-            index = self._matcher.index([passage for own in parts for passage in own])
-            return PassageIndex(index, np.cumsum([0, *map(len, parts)]))
+        counts = [0]
 
-        return pool.derive(self.index_key(), build)
+        def stream() -> Iterator[str]:
+            for doc in pool:
+                counts.append(len(own := self.passages(pool, doc)))
+                yield from own
+
+        return pool.derive(
+            self.index_key(), lambda: PassageIndex(self._matcher.index(stream()), np.cumsum(counts))
+        )
 
     def _match(self, pool: Corpus, parts: list[str]) -> Iterator[np.ndarray]:
         found = self.indexed(pool)

@@ -1,10 +1,11 @@
 """An inverted index: term weights as sparse matrices, scored by a matrix product."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -45,19 +46,22 @@ class Postings:
     @classmethod
     def count(
         cls,
-        texts: Sequence[str],
+        texts: Iterable[str],
         analyzer: Analyzer,
         idf: Callable[[np.ndarray, int], np.ndarray],
     ) -> "Postings":
         """Index raw counts. `idf` maps document frequencies and the number of texts to weights."""
-        shards = _in_threads(lambda part: Shard(*analyzer.count(part)), list(_parts(texts)))
+        shards, parts = [], _parts(texts)
+        while few := list(islice(parts, _WORKERS)):  # the texts are never all in memory
+            shards += _in_threads(lambda part: Shard(*analyzer.count(part)), few)
+        size = sum(shard.weights.shape[1] for shard in shards)
         terms = np.concatenate([shard.terms for shard in shards])
         terms.sort()
         terms = np.delete(terms, np.flatnonzero(terms[1:] == terms[:-1]))
         frequency = np.zeros(len(terms), np.int32)
         for shard in shards:
             frequency[terms.searchsorted(shard.terms)] += np.diff(shard.weights.indptr)
-        weights = idf(frequency, len(texts)) if len(terms) else frequency
+        weights = idf(frequency, size) if len(terms) else frequency
         return cls(shards, terms, weights.astype(np.float32))
 
     def idf_of(self, terms: np.ndarray) -> np.ndarray:
@@ -103,14 +107,16 @@ def _find(terms: np.ndarray, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return asked, rows[asked]
 
 
-def _parts(texts: Sequence[str]) -> Iterator[Sequence[str]]:
-    start = size = 0
-    for at, text in enumerate(texts):
+def _parts(texts: Iterable[str]) -> Iterator[list[str]]:
+    part: list[str] = []
+    size = 0
+    for text in texts:
         if size > _SHARD_CHARACTERS:
-            yield texts[start:at]
-            start, size = at, 0
+            yield part
+            part, size = [], 0
+        part.append(text)
         size += len(text)
-    yield texts[start:]
+    yield part
 
 
 @cache
