@@ -8,7 +8,7 @@ from rank_bm25 import BM25Okapi
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from coliee_hf import Corpus, Document, Split
-from coliee_hf.scorers import BM25, Fusion, Passages, Rerank, TfIdf, postings
+from coliee_hf.scorers import BM25, Context, Fusion, Passages, Rerank, TfIdf, postings
 
 WORDS = [
     "lease",
@@ -127,3 +127,12 @@ def test_fusion_weighs_normalised_scores():
     parts = {"text": BM25(field="text"), "caption": BM25(field="caption")}
     ranking = Fusion(parts=parts, alpha=0.85).score(Split({"q": "rent"}, pool))["q"]
     assert ranking == pytest.approx({"a": 0.85, "b": 0.15, "c": 0})
+
+
+@pytest.mark.parametrize("spot", ["The gift is\nvoid.", "FRAGMENT_SUPPRESSED"])
+def test_context_asks_the_words_round_the_fragment(spot):
+    case = f"Land was sold. {'Nothing followed. ' * 20}As to the rent: {spot} So held."
+    pool = Corpus({"near": "rent", "far": "land", "own": "gift"})
+    split = Split({"q": "The gift is void."}, pool, contexts={"q": case})
+    ranking = Context(scorer=BM25(), size=100).score(split)["q"]
+    assert [doc for doc, score in ranking.items() if score > 0] == ["near"]

@@ -200,6 +200,6 @@ def test_the_shares_of_a_score_add_up_to_it(name):
 
 
 def test_none_removes_a_part_or_a_stage():
-    recipe = load_recipe("task2", ["parts.context=none", "stages.weak=none", "size=tiny"])
-    assert "context" not in recipe.scorer.second.parts
+    recipe = load_recipe("task2", ["parts.sentences=none", "stages.weak=none", "size=tiny"])
+    assert "sentences" not in recipe.scorer.second.parts
     assert list(recipe.scorer.second.parts["reranker"].stages) == ["labels"]

@@ -3,7 +3,7 @@
 from coliee_hf.scorers.aligned import Aligned
 from coliee_hf.scorers.base import AnyScorer, PoolScorer, Scorer
 from coliee_hf.scorers.cases import CaseFacts
-from coliee_hf.scorers.context import Context, ParagraphFacts
+from coliee_hf.scorers.context import Context
 from coliee_hf.scorers.cross_encoder import CrossEncoder
 from coliee_hf.scorers.cross_fit import CrossFit
 from coliee_hf.scorers.dense import Dense
@@ -31,7 +31,6 @@ __all__ = [
     "FirstStage",
     "Fusion",
     "LanguageModel",
-    "ParagraphFacts",
     "Passages",
     "PoolScorer",
     "Precedents",

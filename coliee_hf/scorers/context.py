@@ -1,23 +1,14 @@
-"""Task 2: the fragment in its base case, and a paragraph in its cited case."""
+"""Task 2: the fragment in its base case."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
-import numpy as np
 from pydantic import PositiveInt
 
 from coliee_hf.run import Run
-from coliee_hf.scorers.base import AnyScorer, PoolScorer, Scorer
-from coliee_hf.split import Corpus, Split
+from coliee_hf.scorers.base import AnyScorer, Scorer
+from coliee_hf.split import Split
 from coliee_hf.text import PLACEHOLDER, squeeze
-
-_RULE = re.compile(
-    r"\b(?:must|should|jurisprudence|principle|test|established|law|held|view|opinion)\b"
-)
-_FACT = re.compile(r"\b(?:19|20)\d\d,? |\b(?:was|were|had)\b")
-_ARGUMENT = re.compile(r"\b(?:submits?|argues?|contends?|submitted|argued|alleges?)\b")
 
 
 class Context(Scorer):
@@ -46,17 +37,3 @@ class Context(Scorer):
             start, end = mark.span()
         half = self.size // 2
         return f"{case[max(0, start - half) : start]} {case[end : end + half]}"
-
-
-class ParagraphFacts(PoolScorer):
-    """A paragraph's place in its case, its length, and whether it states law, facts or argument."""
-
-    kind: Literal["paragraph-facts"] = "paragraph-facts"
-
-    def measure(self, split: Split, pool: Corpus, queries: list[str]) -> Iterator[np.ndarray]:
-        rows = []
-        for row, paragraph in enumerate(pool.values()):
-            place, length = row / len(pool), np.log1p(len(paragraph.text))
-            counts = [len(cue.findall(paragraph.text)) for cue in (_RULE, _FACT, _ARGUMENT)]
-            rows.append([place, place**2, length, length**2, *np.log1p(counts)])
-        yield from [np.array(rows)] * len(queries)

@@ -1,0 +1,72 @@
+"""What the feature scorers tell a learned ranker."""
+
+import numpy as np
+import pytest
+
+from coliee_hf import Corpus, Document, Split
+from coliee_hf.scorers import CaseFacts, Precedents, Structure, Wording
+
+
+def features(scorer, split):
+    return dict(zip(split.choices("q"), scorer.features(split)["q"].tolist(), strict=True))
+
+
+def test_case_facts():
+    old = "[1] Verrow, J.: The claim of 1999 fails.\n[2] It is late.\n[3] So ordered."
+    query = (
+        "[1] Quill, J.: This claim was made on 4 May 2005, and it raises one question of law only.\n"
+        "[2] As Justice Verrow held, it is late.\n[3] So ordered."
+    )
+    pool = {
+        "old": old,
+        "twin": f"Summary: edited in 2020.\n{old}",
+        "later": "Decided in 2010.",
+        "copy": query,
+    }
+    found = features(CaseFacts(), Split({"q": query}, Corpus(pool)))
+    assert found["old"] == found["twin"]
+    assert found["old"][:5] == pytest.approx([6, 1999, 2, 0, np.log(2)])
+    assert found["later"][:5] == [-5, 2010, 1, 0, 0]
+    assert found["copy"][3] == 1
+
+
+def test_structure_relates_articles_to_the_leader():
+    code = Corpus(
+        {
+            "1": Document("A gift is free.", "Gifts", ("Deals",)),
+            "2": Document("Rent is due, subject to Article 1.", "Rent", ("Leases",)),
+            "3": Document("The preceding Article applies mutatis mutandis.", "Rent", ("Leases",)),
+        }
+    )
+    split = Split({"q": "rent"}, code).narrow({"q": {"2": 2.0}})
+    (table,) = Structure().measure(split, code, ["q"])
+    assert table[:, :6].tolist() == [[1, 0, 1, 0, 0, 0], [0] * 6, [0, 1, 1, 1, 1, 1]]
+
+
+def test_a_fold_never_finds_its_own_labels_among_the_precedents():
+    pool = Corpus({name: name for name in "abcd"})
+    names = dict(zip("qrst", "abcd", strict=True))
+    past = Split(
+        dict.fromkeys(names, "the same words"), pool, gold={q: [d] for q, d in names.items()}
+    )
+    for rest, fold in Split(past.queries, pool, gold=past.gold, history=past).folds(2):
+        for split in (rest, fold):
+            for query, ranking in Precedents().score(split).items():
+                found = {doc for doc, score in ranking.items() if score > 0}
+                assert found == {names[other] for other in rest.queries if other != query}
+
+
+@pytest.mark.parametrize(
+    ("statement", "main", "condition"),
+    [
+        ("If rent is not paid, the owner may end the lease.", 1, 1),
+        ("If rent is not paid, the owner may not end the lease.", -1, 1),
+        ("If rent is paid, the owner may end the lease.", 1, -1),
+    ],
+)
+def test_wording_tells_the_main_clause_from_its_condition(statement, main, condition):
+    article = "(1) A gift is not a sale.\n(2) If rent is not paid, the owner may end the lease."
+    assert features(Wording(), Split({"q": statement}, Corpus({"a": article})))["a"][:2] == [
+        main,
+        condition,
+    ]
