@@ -14,7 +14,7 @@ def features(scorer, split):
 def test_case_facts():
     old = "[1] Verrow, J.: The claim of 1999 fails.\n[2] It is late.\n[3] So ordered."
     query = (
-        "[1] Quill, J.: This claim was made on 4 May 2005, and it raises one question of law only.\n"
+        "[1] Quill, J.: This claim was made on 4 May 2005, and it raises only one question.\n"
         "[2] As Justice Verrow held, it is late.\n[3] So ordered."
     )
     pool = {
