@@ -20,7 +20,6 @@ class Lexical(Matcher):
     plain: bool = False
     ngrams: tuple[PositiveInt, ...] = Field((1,), min_length=1)
     characters: NonNegativeInt = 0
-    one_in: PositiveInt = 1
 
     def index(self, texts: Iterable[str]) -> "Postings":
         from coliee_hf.scorers.postings import Postings
@@ -43,7 +42,7 @@ class Lexical(Matcher):
     def _analyzer(self) -> "Analyzer":
         from coliee_hf.scorers.terms import Analyzer
 
-        return Analyzer(self.plain, self.ngrams, self.characters, self.one_in)
+        return Analyzer(self.plain, self.ngrams, self.characters)
 
     def _idf(self, frequency: np.ndarray, size: int) -> np.ndarray:
         raise NotImplementedError

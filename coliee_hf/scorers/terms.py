@@ -39,13 +39,11 @@ class Analyzer:
             stop words go, and the rest are stemmed.
         ngrams: The lengths of the word sequences that count: (1, 2) is words and word pairs.
         characters: If set, terms are a word's character sequences of this length.
-        one_in: Keep this share of the word sequences, chosen by hash, to save memory.
     """
 
     plain: bool = False
     ngrams: tuple[int, ...] = (1,)
     characters: int = 0
-    one_in: int = 1
 
     def count(self, texts: Sequence[str]) -> tuple[np.ndarray, csr_array]:
         """The sorted 64-bit hashes of the terms, and a terms × texts matrix of their counts."""
@@ -81,7 +79,7 @@ class Analyzer:
                 rolling = rolling * _MIX + np.roll(hashes, 1 - n)
             if n in self.ngrams:
                 grams.append(rolling)
-                kept.append((left >= n) & (rolling % np.uint64(self.one_in if n > 1 else 1) == 0))
+                kept.append(left >= n)
         keep = np.stack(kept, axis=1)
         encoded = pa.array(np.stack(grams, axis=1)[keep]).dictionary_encode()
         vocabulary, ids = np.unique(encoded.dictionary.to_numpy(), return_inverse=True)

@@ -74,8 +74,6 @@ def fine_tune(
     generator = torch.Generator().manual_seed(settings.seed)
     items = _by_length(epochs, lengths, stage.batch_size, generator)
     model = _with_lora(reader.model, stage.lora) if stage.lora else reader.model
-    if stage.freeze_embeddings:
-        model.get_input_embeddings().requires_grad_(False)
     notes = loop.train(model, reader.tokenizer, items, collate, loss, stage, settings, work)
     notes |= {"pairs": len(pairs), "truncated_pairs": truncated}
     return model.merge_and_unload() if stage.lora else model, notes

@@ -231,7 +231,6 @@ class FineTuning(Optimised):
     negatives: PositiveInt | None = None
     held_out: float = Field(0, ge=0, lt=1)
     lora: NonNegativeInt = 0
-    freeze_embeddings: bool = False
 
     def contests(self, job: Job) -> list[examples.Contest]:
         raise NotImplementedError
