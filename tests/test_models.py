@@ -110,3 +110,26 @@ def test_worked_examples_are_the_nearest_of_other_exams():
     scorer = LanguageModel(model="tiny-lm", shots=1, prompt="Law: {document} So {query}? ")
     assert scorer.leads(split) == {QUERY: f"{DOCS['b']} So A gift is valid.? no\n\nLaw: "}
     assert scorer.score(split) != scorer.replace(shots=0).score(split)
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+@pytest.mark.parametrize("sharpness", [1, 8, 2000])
+def test_bfloat16_on_a_cpu_stays_close_to_the_stock_model(sharpness, side, tiny, tmp_path):
+    """The sharpest attention overflows an exponential that subtracts no maximum."""
+    torch.manual_seed(0)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny, padding_side=side)
+    config = transformers.RobertaConfig(
+        vocab_size=len(tokenizer), num_labels=1, initializer_range=0.1, pad_token_id=0, **TINY
+    )
+    model = transformers.AutoModelForSequenceClassification.from_config(config).eval()
+    for layer in model.base_model.encoder.layer:
+        layer.attention.self.query.weight.data *= sharpness
+        layer.attention.self.value.weight.data *= 3
+    model.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    scorer = CrossEncoder(model=str(tmp_path), precision="bfloat16", output="log-odds")
+    ranking = scorer.score(SPLIT)["q"]
+    batch = tokenizer([QUERY] * 3, [*DOCS.values()], padding=True, return_tensors="pt")
+    expected = model(**batch).logits[:, 0].tolist()
+    assert max(expected) - min(expected) > 0.05
+    assert [ranking[name] for name in DOCS] == pytest.approx(expected, abs=0.01)

@@ -29,6 +29,10 @@ if TYPE_CHECKING:
     from coliee_hf.portable.batching import PairModel
 
 _CHUNK_PAIRS = 8192
+_SCORING_CODE = (
+    "portable/batching.py",
+    *(f"training/{name}.py" for name in ("attention", "hardware", "prompting")),
+)
 
 
 class ModelScorer(Scorer):
@@ -157,8 +161,7 @@ class PairScorer(ModelScorer):
                 for at, value in self.loaded.score([pairs[i] for i in chunk], self.batch_size):
                     yield chunk[at], np.float64(value).tobytes()
 
-        code = digest_source("portable/batching.py", "portable/hardware.py", "*/prompting.py")
-        shared = digest(code, self.identity())
+        shared = digest(digest_source(*_SCORING_CODE), self.identity())
         keys = [digest(shared, *pair) for pair in pairs]
         stored = remembered(keys, lambda missing: track(compute(missing), "pairs", len(missing)))
         return np.frombuffer(b"".join(stored))

@@ -140,8 +140,8 @@ def placement(device: str | None, precision: Precision) -> tuple[Any, Any]:
     """The device and dtype for inference. Under `accelerate`, each process has its own device."""
     import torch
 
-    from coliee_hf.portable.hardware import fast_dtype
     from coliee_hf.processes import accelerator, state, world_size
+    from coliee_hf.training.hardware import fast_dtype
 
     if device is None and world_size() > 1:
         device = state().device
@@ -153,7 +153,7 @@ def load_classifier(folder: Path, dtype: Any, *, new_head: bool = False) -> Any:
     """A sequence classifier. With `new_head`, an encoder that lacks a head gets one for N and Y."""
     from transformers import AutoModelForSequenceClassification
 
-    from coliee_hf.portable.hardware import streamline
+    from coliee_hf.training.hardware import streamline
 
     options = {}
     if not has_head(load_config(folder).architectures):

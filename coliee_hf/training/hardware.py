@@ -4,6 +4,8 @@ from typing import Any
 
 import torch
 
+from coliee_hf.training.attention import use_attention
+
 _FIRST_TOKEN_MODELS = {"bert", "camembert", "electra", "roberta", "xlm-roberta"}
 
 
@@ -24,9 +26,11 @@ def streamline(model: Any) -> None:
     have been attended to. Half-precision logits have so few distinct values that they would tie.
     """
     if model.config.model_type in _FIRST_TOKEN_MODELS:
-        if model.dtype == torch.bfloat16 and not torch.accelerator.is_available():
-            model.set_attn_implementation("eager")  # the fused CPU kernel is slower in bfloat16
-        model.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(_first_token)
+        last = model.base_model.encoder.layer[-1].attention
+        last.output.register_forward_pre_hook(_first_token)
+        on_cpu = not torch.accelerator.is_available()
+        if on_cpu and model.dtype == torch.bfloat16 and not model.config.is_decoder:
+            use_attention(model, last.self)
     if isinstance(head := getattr(model, "classifier", None), torch.nn.Module):
         head.float().register_forward_pre_hook(_own_precision)
 
