@@ -136,3 +136,34 @@ def test_context_asks_the_words_round_the_fragment(spot):
     split = Split({"q": "The gift is void."}, pool, contexts={"q": case})
     ranking = Context(scorer=BM25(), size=100).score(split)["q"]
     assert [doc for doc, score in ranking.items() if score > 0] == ["near"]
+
+
+def random_texts(count, words, seed):
+    chance = np.random.default_rng(seed)
+    return [" ".join(f"w{n}" for n in chance.zipf(1.3, words) % 300) for _ in range(count)]
+
+
+@pytest.mark.parametrize("view", ["whole", "windows"])
+def test_passages_score_a_query_among_others_as_they_do_alone(view):
+    """The windows of these queries fill several blocks, whose ends fall within a query."""
+    pool = Corpus({f"d{n}": text for n, text in enumerate(random_texts(20, 60, 0))})
+    split = Split({f"q{n}": text for n, text in enumerate(random_texts(40, 150, 1))}, pool)
+    scorer = Passages(query=view, document="windows", size=40, pooling=("mean", "max", "top3"))
+    together = scorer.features(split.narrow(dict.fromkeys(split.queries, dict.fromkeys(pool))))
+    for query in split.queries:
+        alone = scorer.features(split.select([query]).narrow({query: dict.fromkeys(pool)}))
+        assert together[query] == pytest.approx(alone[query], rel=1e-5)
+
+
+def test_a_copy_of_the_query_is_known_in_another_shard(monkeypatch):
+    cases = random_texts(30, 400, 2)
+    pool = {f"d{n}": text for n, text in enumerate(cases)} | {"copy": cases[0]}
+    scorer = Passages(query="windows", document="windows", size=400, standardise=True)
+
+    def ranking():
+        return scorer.score(Split({"d0": cases[0]}, Corpus(pool), queries_in_pool=True))["d0"]
+
+    whole = ranking()
+    monkeypatch.setattr(postings, "_SHARD_CHARACTERS", sum(map(len, cases)) // 3)
+    assert ranking() == pytest.approx(whole, abs=1e-4)
+    assert whole["copy"] == min(whole.values())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any, Literal
 
 import numpy as np
@@ -115,13 +116,15 @@ class Passages(PoolScorer):
 
     def measure(self, split: Split, pool: Corpus, queries: list[str]) -> Iterator[np.ndarray]:
         starts = self.indexed(pool).starts[:-1]
-        for query in queries:
-            blocks = self._match(pool, self._cut(split.queries[query], self.query))
-            scores = np.vstack([np.maximum.reduceat(block, starts, axis=1) for block in blocks])
+        parts = [self._cut(split.queries[query], self.query) for query in queries]
+        blocks = self._match(pool, [*chain.from_iterable(parts)])
+        rows = (row for block in blocks for row in np.maximum.reduceat(block, starts, axis=1))
+        for query, count in zip(queries, map(len, parts), strict=True):
+            scores = np.array([*islice(rows, count)])
             if self.standardise and split.queries_in_pool and query in pool:
                 # A query matches itself and its own copies perfectly, which would skew the rest.
                 own = scores[:, [pool.position[query]]]
-                scores[:, (scores == own).all(axis=0)] = 0
+                scores[:, np.isclose(scores, own, rtol=1e-4).all(axis=0)] = 0
             if self.standardise:
                 scores = standardised(scores, axis=1)
             yield np.column_stack([_POOLINGS[name](scores) for name in self.pooling])

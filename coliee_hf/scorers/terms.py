@@ -54,7 +54,7 @@ class Analyzer:
         ones = np.ones(len(ids), np.float32)
         counts = csr_array((ones, ids.astype(np.int32), ends.astype(np.int32)), shape).T.tocsr()
         counts.sum_duplicates()
-        return vocabulary, counts
+        return vocabulary, counts.copy()  # the copy frees the room that the repeats took
 
     def _sequence(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Arrow splits at spaces, so Python analyses each distinct spelling only once."""
