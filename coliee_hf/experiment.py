@@ -12,7 +12,7 @@ from coliee_hf.evaluation.outcome import Outcome, Part
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.progress import log
 from coliee_hf.recipe import Recipe, load_recipe, overridden, shipped
-from coliee_hf.run import Run
+from coliee_hf.run import Run, with_tail
 from coliee_hf.scorers import Fusion, Scorer
 from coliee_hf.scorers.neural import PairScorer
 from coliee_hf.split import Data, Split
@@ -79,8 +79,6 @@ def _fit_and_answer(
 
     task = TASKS[data.task]
     trials = [recipe.with_settings(trial) for trial in recipe.trials] or [recipe]
-    if recipe.trials and recipe.size != "full":
-        trials = [trial.replace(scorer=trial.scorer.scaled(recipe.size)) for trial in trials]
     fits = [fit_and_tune(trial, data, settings) for trial in trials]
     for trial_settings, (_, tuned) in zip(recipe.trials, fits, strict=False):
         metrics[f"trial {' '.join(trial_settings)}"] = tuned.value
@@ -153,8 +151,8 @@ def _answer(system: System, data: Data, part: Part, out_of_fold: Run | None = No
     else:
         run = {query: out_of_fold[query] for query in split.queries}
         answers = {query: system.check_complete().select(ranking) for query, ranking in run.items()}
-    _, shortlist = system.scorer.first_stage(split.unlabelled()) or (None, None)
-    run = system.with_tail(run, split)
+    first, shortlist = system.scorer.first_stage(split.unlabelled()) or (run, None)
+    run = with_tail(run, first)
     shares = system.scorer.shares(split.unlabelled()) if out_of_fold is None else {}
     measures = TASKS[data.task].measures(answers, run, split)
     return Outcome(system.name, data, part, split, run, answers, {**measures}, shortlist, shares)

@@ -13,7 +13,8 @@ from coliee_hf.config import Config, Size, unknown
 from coliee_hf.files import read_text
 from coliee_hf.portable.cutoffs import Cutoff
 from coliee_hf.portable.errors import ColieeError
-from coliee_hf.scorers import AnyScorer
+from coliee_hf.scorers import AnyScorer, Scorer
+from coliee_hf.scorers.neural import PairScorer
 
 C = TypeVar("C", bound=Config)
 Table = dict[str, Any]
@@ -67,6 +68,8 @@ class Recipe(Config):
                 f"This recipe is already scaled to {recipe.scaled_to}. Start from the original."
             )
         scaled = recipe.replace(scorer=recipe.scorer.scaled(recipe.size), scaled_to=recipe.size)
+        if recipe.trials:
+            scaled = scaled.replace(scorer=_divided(scaled.scorer, len(recipe.trials)))
         if recipe.cutoff and recipe.cutoff.kind == "threshold":
             # Fewer negatives in training raise every score, so a fixed threshold no longer holds.
             scaled = scaled.replace(cutoff=replace(recipe.cutoff, value=None))
@@ -76,6 +79,18 @@ class Recipe(Config):
     def toml(self) -> str:
         """The recipe with every value spelt out."""
         return tomli_w.dumps(_pruned(self.model_dump(mode="json", exclude_none=True)))
+
+
+def _divided(scorer: Scorer, trials: int) -> Scorer:
+    """A trial's settings hold over `size`, so the trials share one scaled epoch's examples."""
+    if not isinstance(scorer, PairScorer):
+        return scorer.map(lambda part: _divided(part, trials))
+    stages = {
+        name: stage.replace(limit=-(-limit // trials))
+        for name, stage in scorer.stages.items()
+        if (limit := getattr(stage, "limit", None))
+    }
+    return scorer.replace(stages=scorer.stages | stages)
 
 
 def shipped() -> dict[str, Path]:

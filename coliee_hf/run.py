@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from coliee_hf.portable.ranking import Ranking
+from coliee_hf.portable.ranking import Ranking, rank
 
 Run = dict[str, Ranking]
 """A ranking for each query id."""
@@ -14,6 +14,16 @@ Answers = dict[str, list[str]]
 def top(run: Run, k: int) -> Run:
     """Keep each query's best `k` documents."""
     return {query: dict(islice(ranking.items(), k)) for query, ranking in run.items()}
+
+
+def with_tail(run: Run, first: Run) -> Run:
+    """Each ranking, then the documents that only the first stage has, scored lower."""
+    whole = {}
+    for query, ranking in run.items():
+        tail = [doc for doc in first[query] if doc not in ranking]
+        floor = min(ranking.values(), default=0.0)
+        whole[query] = ranking | rank(tail, [floor - 1 - n for n in range(len(tail))])
+    return whole
 
 
 def verdict(selected: list[str]) -> str:

@@ -9,9 +9,8 @@ from coliee_hf.config import Config
 from coliee_hf.files import read_versioned, settle, write_json
 from coliee_hf.portable.cutoffs import Cutoff
 from coliee_hf.portable.errors import ColieeError
-from coliee_hf.portable.ranking import rank
 from coliee_hf.recipe import TaskName, validated
-from coliee_hf.run import Answers, Run
+from coliee_hf.run import Answers, Run, with_tail
 from coliee_hf.scorers import AnyScorer, CrossEncoder, Scorer
 from coliee_hf.scorers.neural import ModelScorer
 from coliee_hf.split import Split
@@ -60,14 +59,9 @@ class System(Config):
         return run, {query: cutoff.select(run[query]) for query in split.queries}
 
     def with_tail(self, run: Run, split: Split) -> Run:
-        """Each ranking, then the documents that the first stage did not pass on, scored lower."""
+        """The split's rankings, each followed by what the first stage did not pass on."""
         first, _ = self.scorer.first_stage(split.unlabelled()) or (run, None)
-        whole = {}
-        for query in split.queries:
-            tail = [doc for doc in first[query] if doc not in run[query]]
-            floor = min(run[query].values(), default=0.0)
-            whole[query] = run[query] | rank(tail, [floor - 1 - n for n in range(len(tail))])
-        return whole
+        return with_tail({query: run[query] for query in split.queries}, first)
 
     def with_models(self, change: Callable[[ModelScorer], Scorer]) -> Self:
         """A copy in which every scorer that has a model is changed."""

@@ -99,6 +99,15 @@ def test_the_sweep_keeps_its_best_trial(tmp_path):
     assert result.system.scorer.field == "full"
 
 
+def test_a_scaled_sweep_keeps_its_trials_apart(fitted):
+    notes = json.loads((fitted("jnlp/task3-sweep") / "training.json").read_text())
+    ten, five, three = (note["steps"] for note in notes[:3])
+    assert ten > five > three
+    assert (
+        ten < 10 * json.loads((fitted("jnlp/task3-bert") / "training.json").read_text())[0]["steps"]
+    )
+
+
 def test_a_saved_system_refuses_a_year_that_it_was_trained_on(fitted, coliee):
     refused = coliee("run", fitted("task3-bm25"), "--year", 2020)
     assert refused.code == 1

@@ -86,8 +86,21 @@ def grow(tables: list[np.ndarray], targets: list[np.ndarray], rounds: int, seed:
     return lightgbm.train(options, dataset, rounds).model_to_string()
 
 
+def predict(trees: str, rows: np.ndarray, shares: bool = False) -> np.ndarray:
+    """Each row's log-odds, as one column or as each feature's share and then the bias.
+
+    It is cached because importing LightGBM takes as long as the rest of a repeated run.
+    """
+
+    def compute(_: list[int]) -> list[tuple[int, bytes]]:
+        return [(0, _forest(trees).predict(rows, raw_score=True, pred_contrib=shares).tobytes())]
+
+    key = digest(digest_source("scorers/learners.py"), trees, repr(shares), rows.tobytes())
+    return np.frombuffer(remembered([key], compute)[0]).reshape(len(rows), -1)
+
+
 @lru_cache(maxsize=8)
-def forest(trees: str) -> Any:
+def _forest(trees: str) -> Any:
     import lightgbm
 
     return lightgbm.Booster(model_str=trees)

@@ -82,35 +82,31 @@ class Ranker(Scorer):
         named = {name: piece.tolist() for name, piece in zip(columns, pieces, strict=True)}
         return fitted.replace(weights=named, bias=bias)
 
-    def _tables(self, split: Split) -> tuple[list[str], dict[str, np.ndarray]]:
-        """The queries that have documents, and each part's features for them, stacked."""
+    def _tables(self, split: Split) -> dict[str, np.ndarray]:
+        """Each part's features, stacked over the queries."""
         if not (self.weights or self.trees):
             raise ColieeError("This ranker has learned nothing yet. Fit it before scoring.")
         queries = [query for query in split.queries if split.choices(query)]
         columns = self._columns(split.select(queries)) if queries else {}
-        return queries, {n: np.vstack([own[q] for q in queries]) for n, own in columns.items()}
+        return {name: np.vstack([own[q] for q in queries]) for name, own in columns.items()}
 
     def score(self, split: Split) -> Run:
-        queries, tables = self._tables(split)
-        if self.trees and queries:
-            return _as_run(
-                split,
-                learners.forest(self.trees).predict(np.hstack([*tables.values()]), raw_score=True),
-            )
+        tables = self._tables(split)
+        if self.trees and tables:
+            return _as_run(split, learners.predict(self.trees, np.hstack([*tables.values()]))[:, 0])
         terms = (table @ self.weights[name] for name, table in tables.items())
         return _as_run(split, np.atleast_1d(sum(terms, self.bias)))
 
     def shares(self, split: Split) -> dict[str, Run]:
-        _, tables = self._tables(split)
+        tables = self._tables(split)
         if not (self.trees and tables):
             return {name: _as_run(split, t @ self.weights[name]) for name, t in tables.items()}
         # The trees' SHAP values are slow, so only each query's best documents get them.
-        best = top(self.score(split), _EXPLAINED)
+        features = np.hstack([*tables.values()])
+        best = top(_as_run(split, learners.predict(self.trees, features)[:, 0]), _EXPLAINED)
         head = {q: {d: 0.0 for d in split.choices(q) if d in best[q]} for q in split.queries}
         rows = [doc in best[query] for query in split.queries for doc in split.choices(query)]
-        values = learners.forest(self.trees).predict(
-            np.hstack([*tables.values()])[rows], pred_contrib=True
-        )
+        values = learners.predict(self.trees, features[rows], shares=True)
         pieces = np.split(values, np.cumsum([table.shape[1] for table in tables.values()]), axis=1)
         return {
             name: _as_run(split.narrow(head), piece.sum(axis=1))
