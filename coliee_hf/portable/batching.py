@@ -14,7 +14,6 @@ from .pairs import Pair
 Tokens = list[int]
 
 _YES_LABELS = {"entailment", "entails", "y", "yes", "true", "relevant", "positive"}
-_CPU_BATCH_TOKENS, _ACCELERATOR_BATCH_TOKENS = 1536, 16384
 
 
 @dataclass(frozen=True)
@@ -159,8 +158,7 @@ class PairModel:
             for j, row in enumerate(rows)
         ]
         jobs.sort(key=lambda job: -len(job[0].ids))
-        device = self.model.device
-        budget = _CPU_BATCH_TOKENS if device.type == "cpu" else _ACCELERATOR_BATCH_TOKENS
+        device, budget = self.model.device, _batch_tokens(self.model)
         start = 0
         while start < len(jobs):
             size = batch_size or max(1, budget // len(jobs[start][0].ids))
@@ -174,6 +172,13 @@ class PairModel:
                 if not waiting[at]:
                     best = [max(row, key=abs if self.contrast else float) for row in scores[at]]
                     yield at, float(np.mean(best))
+
+
+def _batch_tokens(model: Any) -> int:
+    """On a CPU, a wide model's large batches lose a quarter of their time to page faults."""
+    if model.device.type != "cpu":
+        return 16384
+    return 1536 if getattr(model.config, "hidden_size", 0) <= 512 else 512
 
 
 def _slide(tokens: Tokens, size: int) -> list[Tokens]:
