@@ -1,19 +1,24 @@
 """python -m benchmarks DATA [NAME ...]: print the speed table, or some of its rows."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from benchmarks import interfaces, lexical, neural, scale
+from benchmarks import cross_encoder, defaults, interfaces, lexical, scale, training
+from coliee_hf.tasks import TASKS
 
-BENCHMARKS = {
+BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "bm25-scoring": lexical.scoring,
     "bm25-from-text": lexical.from_text,
-    "cross-encoder": neural.scoring,
-    "training": neural.training,
+    "cross-encoder": cross_encoder.retrieval,
+    "entailment": cross_encoder.entailment,
+    "training": training.training,
     "start-up": interfaces.start_up,
     "again": interfaces.again,
     "calls": interfaces.calls,
     "tenfold": scale.tenfold,
+    **{task: partial(defaults.recipe, task) for task in TASKS},
 }
 
 if len(sys.argv) < 2 or not BENCHMARKS.keys() >= set(sys.argv[2:]):

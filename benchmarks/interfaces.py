@@ -12,7 +12,7 @@ import evaluate
 import transformers
 
 import coliee_hf
-from benchmarks.timing import COLIEE, command, race, report, timed
+from benchmarks.timing import COLIEE, command, race, report, show, timed
 
 
 def start_up(data: Path) -> None:
@@ -28,24 +28,22 @@ def start_up(data: Path) -> None:
 
 def again(data: Path) -> None:
     """The same run with another cutoff or α."""
-    for recipe, change in [
-        (["task1"], "cutoff.value=-1.5"),
-        (["jnlp/task2-bmw", "--set=size=small", "--year=2020"], "alpha=0.3"),
-        (["task3-bm25"], "cutoff.value=0.8"),
+    for recipe, key, values in [
+        (["task1"], "cutoff.value", (-1, -1.5, -2)),
+        (["jnlp/task2-bmw", "--set=size=small", "--year=2020"], "alpha", (0.3, 0.5, 0.7)),
+        (["task3-lexical"], "cutoff.value", (0.5, 1, 1.5)),
+        (["task3-bm25"], "cutoff.value", (0.7, 0.8, 0.9)),
     ]:
         with tempfile.TemporaryDirectory() as cache:
             run = partial(command, *COLIEE, "run", *recipe, "--data", data, cache=Path(cache))
-            (first, memory), (second, _) = run(), run("--set", change)
-        work = f"`{' '.join(recipe)}` again with `{change}`"
-        report(work, "the first run", [second], [first], f"first run: {memory:.1f} GB")
+            first = run().seconds
+            later = [run("--set", f"{key}={value}").seconds for value in values]
+        work = f"`{' '.join(recipe)}` again with another `{key}`"
+        report(work, "the first run", later, [first] * len(later))
 
 
 def calls(data: Path) -> None:
     """These have no peer, so only their seconds are shown."""
-
-    def show(work: str, seconds: float) -> None:
-        print(f"| {work} | | {seconds:.3g} | | | |", flush=True)
-
     with tempfile.TemporaryDirectory() as cache:
         for task in range(1, 5):
             load = partial(

@@ -5,7 +5,7 @@ import string
 import tempfile
 from pathlib import Path
 
-from benchmarks.timing import COLIEE, command
+from benchmarks.timing import COLIEE, command, show
 from coliee_hf.data import load
 from coliee_hf.files import write_json
 
@@ -27,9 +27,6 @@ def tenfold(data: Path) -> None:
                     file = root / "task1_files" / f"{copy or ''}{name}.txt"
                     file.write_text(case.text.translate(swap), encoding="utf-8")
             for recipe in ("task1-bm25", "task1"):
-                seconds, memory = command(*COLIEE, "run", recipe, "--data", root)
+                cost = command(*COLIEE, "run", recipe, "--data", root)
                 size = copies * len(years.train.documents)
-                print(
-                    f"| `{recipe}`, {size:,} cases | | {seconds:.3g} | | | {memory:.1f} GB |",
-                    flush=True,
-                )
+                show(f"`{recipe}`, {size:,} cases", cost.seconds, f"{cost.gigabytes:.1f} GB")

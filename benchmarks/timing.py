@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 Work = Callable[[], Any]
 
@@ -39,13 +39,24 @@ def report(work: str, peer: str, ours: list[float], theirs: list[float], note: s
     print("|", " | ".join([*cells, f"{median(ratios):,.2f}×{spread}", note]), "|", flush=True)
 
 
+def show(work: str, seconds: float, note: str = "") -> None:
+    """Print a row for work that has no peer."""
+    print(f"| {work} | | {seconds:.3g} | | | {note} |", flush=True)
+
+
 def require(agrees: bool, what: str) -> None:
     if not agrees:
         raise SystemExit(f"The answers differ, so the times mean nothing: {what}")
 
 
-def command(*arguments: Any, cache: Path | None = None) -> tuple[float, float]:
-    """A command's seconds and peak memory in GB, with an empty cache unless one is given."""
+class Cost(NamedTuple):
+    seconds: float
+    processor_seconds: float
+    gigabytes: float
+
+
+def command(*arguments: Any, cache: Path | None = None) -> Cost:
+    """Run a command, with an empty cache unless one is given."""
     with tempfile.TemporaryDirectory() as scratch, (Path(scratch) / "log").open("w+") as log:
         environment = os.environ | {"COLIEE_CACHE": str(cache or scratch)}
         started = time.perf_counter()
@@ -56,4 +67,5 @@ def command(*arguments: Any, cache: Path | None = None) -> tuple[float, float]:
         if status:
             log.seek(0)
             raise SystemExit(log.read()[-2000:])
-    return time.perf_counter() - started, usage.ru_maxrss / 1e6
+    seconds = time.perf_counter() - started
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9)

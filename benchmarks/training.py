@@ -1,64 +1,22 @@
-"""Cross-encoder scoring and fine-tuning against sentence-transformers and the stock Trainer."""
+"""Fine-tuning against the stock Trainer."""
 
 import os
 import tempfile
 from pathlib import Path
-from typing import Any
 from unittest.mock import patch
 
 import numpy as np
-import sentence_transformers
 import transformers
 
-from benchmarks.timing import COLIEE, command, race, report, require, timed
+from benchmarks.cross_encoder import shortlisted
+from benchmarks.timing import COLIEE, command, report, timed
 from coliee_hf.data import load
 from coliee_hf.files import read_json
-from coliee_hf.portable.ranking import rank
 from coliee_hf.recipe import load_recipe
-from coliee_hf.run import top
 from coliee_hf.scorers import Rerank
-from coliee_hf.split import Split
-from coliee_hf.tasks import TASKS
-from coliee_hf.training.models import RETRIEVAL_MODEL
 from coliee_hf.training.settings import Settings
 
 _PAPER_F2 = 0.5532
-
-
-def _shortlisted(split: Split, depth: int) -> Split:
-    return split.narrow(top(load_recipe("jnlp/task3-tfidf").scorer.score(split), depth))
-
-
-def scoring(data: Path) -> None:
-    """TF-IDF's top 8 articles for each question of H29, by the default retrieval model."""
-    split = _shortlisted(load("task3", data, 2020).validation, 8)
-    inputs: list[dict[str, Any]] = [
-        {"query": text, "candidates": {d: split.documents[d].full for d in split.choices(query)}}
-        for query, text in split.queries.items()
-    ]
-    pairs = [(row["query"], text) for row in inputs for text in row["candidates"].values()]
-    ours = transformers.pipeline("coliee-retrieval")
-    stock = sentence_transformers.CrossEncoder(RETRIEVAL_MODEL)
-    half = sentence_transformers.CrossEncoder(RETRIEVAL_MODEL, model_kwargs={"dtype": "bfloat16"})
-    ways = {
-        "ours": lambda: ours(inputs),
-        "CrossEncoder, defaults": lambda: stock.predict(pairs),
-        "CrossEncoder, bfloat16": lambda: half.predict(pairs),
-        "CrossEncoder, bfloat16, batches of 8": lambda: half.predict(pairs, batch_size=8),
-    }
-    seconds, results = race(ways, 3)
-
-    def f2(rankings: list[Any]) -> float:
-        answers = {q: list(own)[:1] for q, own in zip(split.queries, rankings, strict=True)}
-        return TASKS["task3"].official(answers, split)
-
-    own = f2([[row["id"] for row in rows] for rows in results.pop("ours")])
-    for name, scores in results.items():
-        tables = zip(inputs, np.reshape(scores, (-1, 8)), strict=True)
-        theirs = f2([rank(row["candidates"], table) for row, table in tables])
-        require(own > theirs - 0.005 or "defaults" not in name, name)
-        note = f"F2 of the top 1: {own:.4f} and {theirs:.4f}"
-        report(f"Cross-encoder, {len(pairs)} pairs", name, seconds["ours"], seconds[name], note)
 
 
 def training(data: Path) -> None:
@@ -66,7 +24,7 @@ def training(data: Path) -> None:
     years = load("task3", data, 2020)
     recipe = load_recipe("jnlp/task3-bert", ["epochs=1", "limit=256"]).scorer
     assert isinstance(recipe, Rerank)
-    split = _shortlisted(years.train, recipe.depth)
+    split = shortlisted(years.train, recipe.depth)
     base = str(recipe.second.model_dump()["model"])
     pairs = [
         (t, split.documents[d].full) for q, t in split.queries.items() for d in split.choices(q)
@@ -102,9 +60,9 @@ def training(data: Path) -> None:
         )
 
         out = Path(scratch) / "run"
-        quick, _ = command(
+        quick = command(
             *COLIEE, "run", "task3-lexical", "--data", data, "--year=2020", "--out", out
-        )
+        ).seconds
         f2 = read_json(out / "metrics.json")["f2"]
     # The paper's best Task 3 system is two classifiers, each 3 epochs on 150 pairs a question.
     questions = len(years.train.queries) + len(years.validation.queries)
