@@ -16,9 +16,13 @@ import pytest
 import torch
 from data_files import write
 
-from coliee_hf import ColieeError, Index
+from coliee_hf import ColieeError, Corpus, Index, Split
+from coliee_hf.cache import keeping_scores
 from coliee_hf.data import SAMPLE
+from coliee_hf.experiment import conduct
 from coliee_hf.files import settle, whole_folder
+from coliee_hf.hub.export import write_run
+from coliee_hf.scorers import CrossEncoder
 from coliee_hf.system import System
 
 COMMAND = [sys.executable, "-c", "from coliee_hf.cli import main; main()"]
@@ -185,6 +189,40 @@ def test_changed_files_miss_the_cache(coliee, tmp_path):
         coliee("run", "task3-bm25", "--data", root, "--out", tmp_path / "out")
         runs.append((tmp_path / "out/submission.txt").read_text().split()[2])
     assert runs[0] != runs[1] == "900"
+
+
+@pytest.mark.parametrize(
+    ("recipe", "setting"),
+    [("jnlp/task2-bmwt", "alpha=0.25"), ("task3", "cutoff.value=0.3"), ("task1", "cutoff.value=0")],
+)
+@pytest.mark.slow
+def test_another_cutoff_or_alpha_loads_no_model(recipe, setting, tmp_path, monkeypatch):
+    monkeypatch.setenv("COLIEE_CACHE", str(tmp_path / "cache"))
+    write_run(conduct(recipe, settings=["size=tiny"]), tmp_path / "run")
+    code = (
+        "import sys\n"
+        "from coliee_hf.experiment import conduct\n"
+        f"conduct({recipe!r}, settings=['size=tiny', {setting!r}])\n"
+        f"conduct('run', settings=[{setting!r}])\n"
+        "print({'torch', 'lightgbm'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).strip() == b"set()"
+
+
+def test_a_changed_config_misses_the_cache(tiny, tmp_path):
+    model = shutil.copytree(tiny, tmp_path / "model")
+    config = json.loads((model / "config.json").read_text())
+    split = Split({"q": "A gift is void."}, Corpus({"d": "Rent is due."}))
+
+    def score(config):
+        (model / "config.json").write_text(json.dumps(config))
+        with keeping_scores():
+            return CrossEncoder(model=str(model), output="log-odds").score(split)["q"]["d"]
+
+    usual = score(config | {"id2label": {0: "N", 1: "Y"}})
+    assert score(config | {"id2label": {0: "Y", 1: "N"}}) == -usual != 0
+    with pytest.raises(ColieeError, match="not a model's config"):
+        score([config])
 
 
 def test_a_saved_system_needs_no_network(fitted, coliee, tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from typing import Any
 
 from coliee_hf import portable
 from coliee_hf.experiment import Result
-from coliee_hf.files import read_json, whole_folder, write_json
+from coliee_hf.files import whole_folder, write_json
 from coliee_hf.hub import cards
 from coliee_hf.scorers import CrossEncoder, Evidence, Rerank
 from coliee_hf.system import SYSTEM_FILE, System
@@ -55,8 +55,7 @@ def write_model(system: System, folder: Path) -> cards.Portability:
     """Save a system. A classifier at its top also gets the code to run without this package."""
     saved = system.save(folder)
     file = folder / "config.json"
-    config: dict[str, Any] = read_json(file) if file.exists() else {"model_type": "coliee"}
-    config = {k: v for k, v in config.items() if k not in ("coliee", "custom_pipelines")}
+    config: dict[str, Any] = models.read_config(file) if file.exists() else {"model_type": "coliee"}
     found = [s for s in saved.scorer.walk() if isinstance(s, CrossEncoder) and s.model == "."]
     portability: cards.Portability = "none"
     if found and models.has_head(config.get("architectures")):

@@ -1,10 +1,11 @@
 """Finding a model's files, and loading them. No model's own code is ever run."""
 
+import json
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
-from coliee_hf.cache import digest_files
+from coliee_hf.cache import digest, digest_files
 from coliee_hf.files import read_json
 from coliee_hf.portable.errors import ColieeError
 
@@ -94,7 +95,17 @@ def fingerprint(model: str) -> str:
 
 @lru_cache(maxsize=64)
 def _digest(files: tuple[tuple[Path, int], ...]) -> str:
-    return digest_files(path for path, _ in files)
+    """A checkpoint hashes alike in the cache and in a run folder, so the two share their scores."""
+    paths = [path for path, _ in files]
+    configs = [json.dumps(read_config(p), sort_keys=True) for p in paths if p.name == "config.json"]
+    return digest(*configs, digest_files(path for path in paths if path.name != "config.json"))
+
+
+def read_config(file: Path) -> dict[str, Any]:
+    """A config.json, without the keys that saving a system adds for its travelling pipeline."""
+    if not isinstance(config := read_json(file), dict):
+        raise ColieeError(f"{file}: not a model's config, which is a JSON object.")
+    return {k: v for k, v in config.items() if k not in ("coliee", "custom_pipelines")}
 
 
 def parameters(model: str) -> int:
