@@ -177,6 +177,8 @@ def _baseline(data: Data) -> System | None:
     """The task's BM25 system. Data too small to tune it must not cost the run its result."""
     recipe = load_recipe(f"{data.task}-bm25")
     log.info("Running %s for comparison", recipe.name)
+    for split in (data.train, data.test):
+        split.documents.derived.clear()  # the system has answered, and its indexes need the room
     try:
         scorer, tuned = fit_and_tune(recipe, data, Settings())
     except ColieeError as error:

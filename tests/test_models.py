@@ -1,5 +1,8 @@
 """Scorers with a model, against the stock libraries."""
 
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -133,3 +136,19 @@ def test_bfloat16_on_a_cpu_stays_close_to_the_stock_model(sharpness, side, tiny,
     expected = model(**batch).logits[:, 0].tolist()
     assert max(expected) - min(expected) > 0.05
     assert [ranking[name] for name in DOCS] == pytest.approx(expected, abs=0.01)
+
+
+def test_many_batches_score_as_one_thread_does_and_leave_the_threads_alone():
+    split = Split({"q": QUERY}, Corpus({f"d{n}": "land " * n + "is void" for n in range(40)}))
+    scorer = CrossEncoder(model="tiny", precision="float32", output="log-odds", batch_size=3)
+    before, runs = torch.get_num_threads(), []
+    try:
+        for threads in (1, 4):
+            torch.set_num_threads(threads)
+            runs.append(scorer.score(split)["q"])
+            with ThreadPoolExecutor(1) as fresh:
+                assert fresh.submit(torch.get_num_threads).result() == threads
+    finally:
+        torch.set_num_threads(before)
+    assert runs[1] == pytest.approx(runs[0], abs=1e-6)
+    assert np.ptp([*runs[0].values()]) > 1e-4

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from .errors import ColieeError
+from .lanes import in_lanes
 from .pairs import Pair
 
 Tokens = list[int]
@@ -159,14 +160,20 @@ class PairModel:
         ]
         jobs.sort(key=lambda job: -len(job[0].ids))
         device, budget = self.model.device, _batch_tokens(self.model)
-        start = 0
+        batches, start = [], 0
         while start < len(jobs):
             size = batch_size or max(1, budget // len(jobs[start][0].ids))
-            chosen, start = jobs[start : start + size], start + size
+            batches.append(jobs[start : start + size])
+            start += size
+
+        @torch.inference_mode()
+        def forward(chosen: list[tuple[Row, int, tuple[int, int]]]) -> list[float]:
             batch = self.collate([row for row, _, _ in chosen])
-            with torch.inference_mode():
-                values = self.log_odds(self.model, {k: v.to(device) for k, v in batch.items()})
-            for (_, at, cell), value in zip(chosen, values.tolist(), strict=True):
+            return self.log_odds(self.model, {k: v.to(device) for k, v in batch.items()}).tolist()
+
+        results = in_lanes(forward, batches) if device.type == "cpu" else map(forward, batches)
+        for chosen, values in zip(batches, results, strict=True):
+            for (_, at, cell), value in zip(chosen, values, strict=True):
                 scores[at][cell] = value
                 waiting[at] -= 1
                 if not waiting[at]:
