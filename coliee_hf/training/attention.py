@@ -1,7 +1,7 @@
 """An attention function for `transformers`' encoders in bfloat16 on a CPU.
 
-There the stock functions spend longer on their passes over the tokens × tokens matrix than all the
-linear layers take. This one makes a single pass, for the exponential.
+There the stock functions' passes over the tokens × tokens matrix take longer than a small model's
+linear layers. This one makes a single pass, for the exponential.
 """
 
 import math
