@@ -16,11 +16,11 @@ from scipy.special import expit, softmax
 
 from benchmarks.timing import race, report, require, timed
 from coliee_hf.data import load
+from coliee_hf.models.loading import ENTAILMENT_MODEL, RETRIEVAL_MODEL, load_config, locate
 from coliee_hf.recipe import load_recipe
 from coliee_hf.run import top
 from coliee_hf.split import Split
 from coliee_hf.tasks import TASKS
-from coliee_hf.training.models import ENTAILMENT_MODEL, RETRIEVAL_MODEL, load_config, locate
 
 Pairs = list[tuple[str, str]]
 Predict = Callable[[int, Pairs], list[list[float]]]

@@ -87,7 +87,7 @@ def keeping_scores() -> Iterator[None]:
         _keeping.reset(token)
 
 
-def remembered(
+def cached(
     keys: Sequence[str], compute: Callable[[list[int]], Iterable[tuple[int, bytes]]]
 ) -> list[bytes]:
     """The value of each key. `compute` gets the positions of those not yet known.

@@ -14,11 +14,11 @@ from coliee_hf.progress import log
 from coliee_hf.recipe import Recipe, load_recipe, overridden, shipped
 from coliee_hf.run import Run, with_tail
 from coliee_hf.scorers import Fusion, Scorer
-from coliee_hf.scorers.neural import PairScorer
+from coliee_hf.scorers.neural.base import PairScorer
 from coliee_hf.split import Data, Split
 from coliee_hf.system import System
 from coliee_hf.tasks import TASKS
-from coliee_hf.training.effort import announce
+from coliee_hf.training.estimate import announce
 from coliee_hf.training.settings import Settings
 from coliee_hf.tuning import earlier_queries, fit_and_tune, reports_only, with_history
 
@@ -153,9 +153,11 @@ def _answer(system: System, data: Data, part: Part, out_of_fold: Run | None = No
         answers = {query: system.check_complete().select(ranking) for query, ranking in run.items()}
     first, shortlist = system.scorer.first_stage(split.unlabelled()) or (run, None)
     run = with_tail(run, first)
-    shares = system.scorer.shares(split.unlabelled()) if out_of_fold is None else {}
+    contributions = system.scorer.contributions(split.unlabelled()) if out_of_fold is None else {}
     measures = TASKS[data.task].measures(answers, run, split)
-    return Outcome(system.name, data, part, split, run, answers, {**measures}, shortlist, shares)
+    return Outcome(
+        system.name, data, part, split, run, answers, {**measures}, shortlist, contributions
+    )
 
 
 def _conclude(system: System, data: Data, validation: Outcome | None, metrics: Metrics) -> Outcome:

@@ -71,7 +71,7 @@ def failing_as(action: str) -> Iterator[None]:
 
 
 @contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
+def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a draft to write, which takes the place of `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
@@ -83,11 +83,11 @@ def whole_file(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def whole_folder(out: Path) -> Iterator[Path]:
+def atomic_directory(out: Path) -> Iterator[Path]:
     """Yield a draft folder, whose files replace our earlier ones in `out` if the block succeeds.
 
     A manifest lists the files that we wrote; no other file is ever replaced or removed. One rename
-    marks the draft as ready, and from then on `settle` can finish the move after a kill.
+    marks the draft as ready, and from then on `recover` can finish the move after a kill.
     """
     check_writable(out)
     out.mkdir(parents=True, exist_ok=True)
@@ -111,7 +111,7 @@ def check_writable(out: Path, names: Iterable[str] = ()) -> None:
     """Refuse an output folder in which one of these names is taken by something not ours."""
     if out.exists() and not out.is_dir():
         raise ColieeError(f"{out} is a file. Name a folder for the output.")
-    settle(out)
+    recover(out)
     ours = _written(out)
     taken = {parent.as_posix() for name in ours for parent in Path(name).parents} | ours
     for name in names:
@@ -122,7 +122,7 @@ def check_writable(out: Path, names: Iterable[str] = ()) -> None:
             )
 
 
-def settle(out: Path) -> Path:
+def recover(out: Path) -> Path:
     """Finish a move that a kill interrupted. Call it before reading an output folder."""
     if (out / _READY).exists():
         with FileLock(out / _LOCK):

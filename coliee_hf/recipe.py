@@ -14,7 +14,7 @@ from coliee_hf.files import read_text
 from coliee_hf.portable.cutoffs import Cutoff
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.scorers import AnyScorer, Scorer
-from coliee_hf.scorers.neural import PairScorer
+from coliee_hf.scorers.neural.base import PairScorer
 
 C = TypeVar("C", bound=Config)
 Table = dict[str, Any]

@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Literal, Self
 
 from coliee_hf.config import Config
-from coliee_hf.files import read_versioned, settle, write_json
+from coliee_hf.files import read_versioned, recover, write_json
+from coliee_hf.models import loading
 from coliee_hf.portable.cutoffs import Cutoff
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.recipe import TaskName, validated
 from coliee_hf.run import Answers, Run, with_tail
 from coliee_hf.scorers import AnyScorer, CrossEncoder, Scorer
-from coliee_hf.scorers.neural import ModelScorer
+from coliee_hf.scorers.neural.base import ModelScorer
 from coliee_hf.split import Split
-from coliee_hf.training import models
 
 FORMAT = 1
 SYSTEM_FILE = "coliee.json"
@@ -78,11 +78,11 @@ class System(Config):
         Hub models are named by commit and not copied.
         """
         named = [part.model for part in self.scorer.walk() if isinstance(part, ModelScorer)]
-        local = list(dict.fromkeys(filter(models.is_local, named)))
+        local = list(dict.fromkeys(filter(loading.is_local, named)))
         places = {m: "." if len(local) == 1 else f"./parts/{n}" for n, m in enumerate(local)}
         folder.mkdir(parents=True, exist_ok=True)
         for model, place in places.items():
-            for file in models.files(source := models.locate(model)):
+            for file in loading.files(source := loading.locate(model)):
                 (folder / place / file).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(source / file, folder / place / file)
         saved = self.with_models(
@@ -111,8 +111,8 @@ class System(Config):
 
 def find_model(source: str | Path) -> Path:
     """The folder with a saved system: this one, or its `model`."""
-    folder = settle(Path(source).expanduser())
-    settle(folder.parent)
+    folder = recover(Path(source).expanduser())
+    recover(folder.parent)
     for candidate in (folder, folder / "model"):
         if (candidate / SYSTEM_FILE).is_file():
             return candidate

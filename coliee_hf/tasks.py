@@ -4,11 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from coliee_hf.evaluation import checking, saved
-from coliee_hf.evaluation.judging import LONG_LIST, Measure, Rankings, judge
+from coliee_hf.evaluation import saved
+from coliee_hf.evaluation.evaluating import LONG_LIST, Measure, Rankings, evaluate
 from coliee_hf.evaluation.measures import values
 from coliee_hf.evaluation.outcome import Outcome, Part
-from coliee_hf.evaluation.submission import (
+from coliee_hf.files import write_json
+from coliee_hf.portable.errors import ColieeError
+from coliee_hf.run import Answers, top
+from coliee_hf.split import Data, Split
+from coliee_hf.submission import checking
+from coliee_hf.submission.formats import (
     FORMATS,
     LONG_SUBMISSION,
     SUBMISSION,
@@ -17,10 +22,6 @@ from coliee_hf.evaluation.submission import (
     parse,
     render,
 )
-from coliee_hf.files import write_json
-from coliee_hf.portable.errors import ColieeError
-from coliee_hf.run import Answers, top
-from coliee_hf.split import Data, Split
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,13 @@ class Task:
 
     def official(self, answers: Answers, split: Split) -> float:
         """The measure that ranks the competition's runs."""
-        if tallies := judge(self.measure, answers, split):
-            return tallies[self.measure].value
+        if measured := evaluate(self.measure, answers, split):
+            return measured[self.measure].value
         raise ColieeError(f"These {self.name} queries have no labels to measure against.")
 
     def measures(self, answers: Answers, run: Rankings | None, split: Split) -> dict[str, float]:
         """All of the task's measures, or none if the split has no labels."""
-        return values(judge(self.measure, answers, split, run))
+        return values(evaluate(self.measure, answers, split, run))
 
     def score(
         self, path: Path, data: Data, long_list: Path | None = None, part: Part | None = None
@@ -91,14 +92,14 @@ class Task:
 
     def write(self, outcome: Outcome, folder: Path, tag: str) -> None:
         """Write the submission, metrics.json, answers.json and report.html."""
-        from coliee_hf.evaluation import report
+        from coliee_hf.report import page
 
         queries, run = outcome.split.queries, outcome.run
         texts = {SUBMISSION: render(self.form, queries, outcome.answers, run, tag)}
         if self.form is Format.TREC:
             long_list = {query: list(docs) for query, docs in top(run, LONG_LIST).items()}
             texts[LONG_SUBMISSION] = render(self.form, queries, long_list, run, tag)
-        texts["report.html"] = report.render(outcome, self.measure)
+        texts["report.html"] = page.render(outcome, self.measure)
         for name, text in texts.items():
             (folder / name).write_bytes(text.encode(errors="replace"))
         write_json(folder / "metrics.json", outcome.metrics)

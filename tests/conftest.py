@@ -62,6 +62,6 @@ def fitted(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny():
     """The folder of a random two-class BERT."""
-    from coliee_hf.training.models import locate
+    from coliee_hf.models.loading import locate
 
     return locate("tiny")

@@ -20,7 +20,7 @@ from coliee_hf import ColieeError, Corpus, Index, Split
 from coliee_hf.cache import keeping_scores
 from coliee_hf.data import SAMPLE
 from coliee_hf.experiment import conduct
-from coliee_hf.files import settle, whole_folder
+from coliee_hf.files import atomic_directory, recover
 from coliee_hf.hub.export import write_run
 from coliee_hf.scorers import CrossEncoder
 from coliee_hf.system import System
@@ -41,7 +41,7 @@ class Killed(BaseException):
 @pytest.mark.parametrize("step", range(6))
 def test_a_kill_at_each_step_of_the_move_leaves_the_old_or_the_new(step, tmp_path, monkeypatch):
     old, new = {"a": "1", "model/gone": "1"}, {"a": "2", "b": "2", "model/parts/c": "2"}
-    with whole_folder(tmp_path) as draft:
+    with atomic_directory(tmp_path) as draft:
         write(draft, old)
     write(tmp_path, {"model/mine": "keep"})
     steps = iter(range(99))
@@ -58,12 +58,12 @@ def test_a_kill_at_each_step_of_the_move_leaves_the_old_or_the_new(step, tmp_pat
         patch.setattr(Path, "rename", fragile(Path.rename))
         patch.setattr(Path, "replace", fragile(Path.replace))
         try:
-            with whole_folder(tmp_path) as draft:
+            with atomic_directory(tmp_path) as draft:
                 write(draft, new)
         except Killed:
             assert step < 5
     expected = (new if step else old) | {"model/mine": "keep"}
-    assert contents(settle(tmp_path)) == {name: text.encode() for name, text in expected.items()}
+    assert contents(recover(tmp_path)) == {name: text.encode() for name, text in expected.items()}
 
 
 def test_out_never_destroys_other_files(coliee, tmp_path):
@@ -156,7 +156,7 @@ def test_kills_at_random_moments(command, result, tmp_path):
         with start("killed") as process:
             time.sleep(chance.uniform(0.5, 0.9) * seconds)
             process.send_signal(signal.SIGKILL)
-        assert contents(settle(tmp_path / "killed"))[result] == expected
+        assert contents(recover(tmp_path / "killed"))[result] == expected
     (tmp_path / "killed" / result).unlink()
     assert start("killed").wait() == 0
     assert contents(tmp_path / "killed")[result] == expected

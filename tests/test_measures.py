@@ -120,6 +120,6 @@ def test_no_labels_no_measures(task):
 
 @pytest.mark.slow
 def test_tasks_and_the_report_load_nothing_heavy():
-    code = "import sys, coliee_hf.tasks, coliee_hf.evaluation.report; print(*sys.modules)"
+    code = "import sys, coliee_hf.tasks, coliee_hf.report.page; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"evaluate", "datasets", "matplotlib", "scipy.stats", "torch"} & set(loaded)

@@ -9,8 +9,8 @@ import transformers
 from sentence_transformers import SentenceTransformer
 
 from coliee_hf import Corpus, Split
+from coliee_hf.models.loading import locate
 from coliee_hf.scorers import CrossEncoder, Dense, LanguageModel
-from coliee_hf.training.models import locate
 
 DOCS = {
     "a": "The tenant pays rent.",
@@ -111,7 +111,9 @@ def test_worked_examples_are_the_nearest_of_other_exams():
     )
     split = Split({"q": QUERY}, Corpus(DOCS), groups={"q": "H30"}, history=past)
     scorer = LanguageModel(model="tiny-lm", shots=1, prompt="Law: {document} So {query}? ")
-    assert scorer.leads(split) == {QUERY: f"{DOCS['b']} So A gift is valid.? no\n\nLaw: "}
+    assert scorer.few_shot_prefixes(split) == {
+        QUERY: f"{DOCS['b']} So A gift is valid.? no\n\nLaw: "
+    }
     assert scorer.score(split) != scorer.replace(shots=0).score(split)
 
 

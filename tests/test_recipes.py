@@ -200,11 +200,11 @@ def test_the_shares_of_a_score_add_up_to_it(name):
     """Up to a constant, which no ranking notices."""
     outcome = conduct(name, settings=["size=tiny"]).outcome
     rests = [
-        outcome.run[query][doc] - sum(run[query][doc] for run in outcome.shares.values())
-        for query, ranking in next(iter(outcome.shares.values())).items()
+        outcome.run[query][doc] - sum(run[query][doc] for run in outcome.contributions.values())
+        for query, ranking in next(iter(outcome.contributions.values())).items()
         for doc in ranking
     ]
-    assert len(outcome.shares) > 1
+    assert len(outcome.contributions) > 1
     assert max(rests) - min(rests) < 1e-4
 
 

@@ -36,7 +36,7 @@ def outcome(task="task3", year=2020, source="coliee", split=SPLIT, **changes):
         RUN,
         {query: ["a"] for query in GOLD} | {'"goldless"': ["<b>"]},
         shortlist={query: {"c": 3.0, "b": 2.0, "a": 1.0} for query in GOLD},
-        shares={"bm25": {"cut": {"a": 3.5}}, MARKUP: {"cut": {"a": -0.5}}},
+        contributions={"bm25": {"cut": {"a": 3.5}}, MARKUP: {"cut": {"a": -0.5}}},
         sweep={"top 1": 0.5, "top 2": 0.4, MARKUP: 0.1},
         cutoff="top 1",
         baseline={query: ["c"] for query in GOLD},
@@ -95,7 +95,7 @@ def test_long_cases_are_excerpts(report):
 
 
 def test_minor_shares_are_summed(report):
-    page = report(outcome(shares={f"s{n}": {"cut": {"a": float(n)}} for n in range(1, 11)}))
+    page = report(outcome(contributions={f"s{n}": {"cut": {"a": float(n)}} for n in range(1, 11)}))
     assert "s4<b>+4.000" in page
     assert "3 others<b>+6.000" in page
 

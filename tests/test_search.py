@@ -6,7 +6,7 @@ from data_files import CODE, CODE_JP, write
 
 from coliee_hf import ColieeError, Index
 from coliee_hf.data import SAMPLE
-from coliee_hf.scorers.postings import Postings
+from coliee_hf.scorers.lexical.postings import Postings
 
 FILLER = "The hearing went on for another day without result. "
 HUGE = "\n\n".join(f"[{n}] {FILLER * 12}" for n in range(1, 1201)) + "\n\n[1201] The swarm is lost."

@@ -95,7 +95,7 @@ def test_weak_pairs_come_from_conclusions_and_quotations():
         f'was unfair to the applicant.\n[2] {other}\n[3] It was held that "{rule}".'
     )
     quoted, concluded = mine([source, citing], 10)
-    assert quoted.right == [f"{rule}. That has long been the law."]
+    assert quoted.positives == [f"{rule}. That has long been the law."]
     assert concluded.query == "The refusal of this permit was unfair to the applicant."
-    assert concluded.right == ["The officer gave no reasons. Reasons were owed."]
-    assert other in concluded.wrong
+    assert concluded.positives == ["The officer gave no reasons. Reasons were owed."]
+    assert other in concluded.negatives

@@ -29,7 +29,7 @@ def check(
     absent, errors = {}, []
     for task, expected in EXPECTED.items():
         try:
-            years = {edition.year for edition in source.editions(task)}
+            years = {release.year for release in source.releases(task)}
             if not years:
                 absent[task] = f"not found (expected {expected})"
             elif year is not None and year not in years:

@@ -68,9 +68,9 @@ def search(
 
 def _write_run(folder: Path, queries: Path, out: Path, k: int, model: Path | None) -> None:
     from coliee_hf.data.collection import read_queries
-    from coliee_hf.evaluation.submission import Format, render
-    from coliee_hf.files import read_text, whole_file
+    from coliee_hf.files import atomic_file, read_text
     from coliee_hf.search import Index
+    from coliee_hf.submission.formats import Format, render
 
     if out.exists() and not all(
         line.endswith(f" {_TAG}") for line in read_text(out, 1 << 30).splitlines()
@@ -78,7 +78,7 @@ def _write_run(folder: Path, queries: Path, out: Path, k: int, model: Path | Non
         raise ColieeError(f"{out} was not written by coliee search. Move it, or name another file.")
     run = Index.open(folder).run(read_queries(queries), k, model)
     text = render(Format.TREC, run, {query: list(docs) for query, docs in run.items()}, run, _TAG)
-    with whole_file(out) as draft:
+    with atomic_file(out) as draft:
         draft.write_bytes(text.encode())
     print(f"Ranked documents for {sum(map(bool, run.values()))} of {len(run)} queries in {out}")
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from coliee_hf.cli.options import DataOption, JsonOption, YearOption
-from coliee_hf.files import settle
+from coliee_hf.files import recover
 
 RunsArgument = Annotated[
     list[Path], typer.Argument(metavar="RUN_DIR...", help="Folders that `coliee run` wrote.")
@@ -40,12 +40,12 @@ def score(
     as_json: JsonOption = False,
 ) -> None:
     """Validate any system's submission, and score it where there are labels."""
-    from coliee_hf.evaluation.judging import title
-    from coliee_hf.evaluation.submission import SUBMISSION
+    from coliee_hf.evaluation.evaluating import title
+    from coliee_hf.submission.formats import SUBMISSION
     from coliee_hf.tasks import TASKS
 
     chosen = TASKS[task]
-    settle(submission if submission.is_dir() else submission.parent)
+    recover(submission if submission.is_dir() else submission.parent)
     path = submission / SUBMISSION if submission.is_dir() else submission
     result = chosen.score(path, chosen.load(data, year), long_list, part)
     for warning in result["warnings"]:
@@ -74,7 +74,7 @@ def submit(
     out: Annotated[Path, typer.Option(help="The zip to write.")],
 ) -> None:
     """Check runs, and pack them under the organisers' file names."""
-    from coliee_hf.evaluation.packing import pack
+    from coliee_hf.submission.packing import pack
 
     for name, source in pack(runs, tags, out).items():
         typer.echo(f"{name:<24} from {source}")
@@ -94,7 +94,8 @@ def compare(
     as_json: JsonOption = False,
 ) -> None:
     """Compare runs with paired significance tests, and list the queries where they differ."""
-    from coliee_hf.evaluation import comparison, tables
+    from coliee_hf.evaluation import comparison
+    from coliee_hf.report import tables
 
     result = comparison.compare(runs, part)
     if as_json:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from coliee_hf.data.edition import Edition, Splits
 from coliee_hf.data.ids import some
 from coliee_hf.data.questions import Question, read_questions
+from coliee_hf.data.release import Release, Splits
 from coliee_hf.data.statute import count_heads, is_japanese, read_code
 from coliee_hf.data.tree import Tree, closeness
 from coliee_hf.files import read_text
@@ -22,7 +22,7 @@ _VALIDATION = {2020: "H29"}  # as in the paper; any other year takes its last ea
 
 
 @dataclass(frozen=True)
-class _Paper:
+class _ExamFile:
     """A file of questions: a past exam, or the organisers' test file."""
 
     path: Path
@@ -34,19 +34,19 @@ class _Paper:
     def has_articles(self) -> bool:
         return any(question.articles for question in self.questions.values())
 
-    def overlaps(self, other: "_Paper") -> bool:
+    def overlaps(self, other: "_ExamFile") -> bool:
         statements = {question.statement for question in other.questions.values()}
         return any(question.statement in statements for question in self.questions.values())
 
 
-def find(task: str, tree: Tree) -> list[Edition]:
+def find(task: str, tree: Tree) -> list[Release]:
     """Each year that a Code and the question files nearest to it can serve."""
     files = [path for path in tree.files(".xml") if _holds_questions(tree.real(path))]
     if not files:
         return []
     papers = [_read_paper(path, tree) for path in files]
     codes = _find_codes(tree)
-    editions = []
+    releases = []
     for japanese in (False, True):
         texts = [path for path in codes if is_japanese(read_text(tree.real(path))) == japanese]
         asked = [paper for paper in papers if _in_japanese(paper) == japanese]
@@ -59,12 +59,12 @@ def find(task: str, tree: Tree) -> list[Edition]:
             newest = max((y for y, paper in exams.items() if not paper.is_test), default=0)
             for year in [y for y in list(exams)[1:] if y >= min(_FIRST_YEAR, max(exams))]:
                 read = partial(_splits, task, tree.real(code), exams, year)
-                editions.append(Edition(year, code, read, (not japanese, newest, max(exams))))
-    if not editions:
+                releases.append(Release(year, code, read, (not japanese, newest, max(exams))))
+    if not releases:
         raise ColieeError(
             f"{files[0]}: a year needs a test exam and an earlier one (riteval_*.xml)."
         )
-    return editions
+    return releases
 
 
 def _holds_questions(path: Path) -> bool:
@@ -90,7 +90,7 @@ def _is_nearest(code: Path, codes: list[Path], paper: Path) -> bool:
     return closeness(code, paper) == max(closeness(other, paper) for other in codes)
 
 
-def _in_japanese(paper: _Paper) -> bool:
+def _in_japanese(paper: _ExamFile) -> bool:
     return is_japanese("".join(question.statement for question in paper.questions.values()))
 
 
@@ -104,32 +104,32 @@ def _exam_name(year: int) -> str:
     return f"{era}{year - _ERAS[era]:02}"
 
 
-def _read_paper(path: Path, tree: Tree) -> _Paper:
+def _read_paper(path: Path, tree: Tree) -> _ExamFile:
     """The file's name gives its exam. Where it does not, most of its ids do."""
     questions = read_questions(tree.real(path))
     year = _year(path.name) or Counter(map(_year, questions)).most_common(1)[0][0]
     labelled = any(question.label for question in questions.values())
     is_test = not labelled and ("test" in path.name.lower() or not _year(path.name))
-    return _Paper(path, questions, year, is_test)
+    return _ExamFile(path, questions, year, is_test)
 
 
-def _by_year(task: str, papers: list[_Paper]) -> dict[int, _Paper]:
+def _by_year(task: str, papers: list[_ExamFile]) -> dict[int, _ExamFile]:
     """One file a year: the exam with its answers, else the task's own test file, else the other."""
     past = {paper.year: paper for paper in papers if paper.year and not paper.is_test}
     if not past:
         return {}
     following = max(past) + 1
 
-    def year(paper: _Paper) -> int:
+    def year(paper: _ExamFile) -> int:
         """A test file follows the exams, unless it is an old one that they have taken in."""
         if paper.year in past and paper.is_test and not paper.overlaps(past[paper.year]):
             return following
         return min(paper.year or following, following)
 
-    def rank(paper: _Paper) -> tuple[bool, bool]:
+    def rank(paper: _ExamFile) -> tuple[bool, bool]:
         return not paper.is_test, paper.is_test and paper.has_articles == (task == "task4")
 
-    chosen: dict[int, _Paper] = {}
+    chosen: dict[int, _ExamFile] = {}
     for paper in sorted(papers, key=rank, reverse=True):
         rival = chosen.setdefault(year(paper), paper)
         if rank(rival) == rank(paper) and rival.questions != paper.questions:
@@ -139,7 +139,7 @@ def _by_year(task: str, papers: list[_Paper]) -> dict[int, _Paper]:
     return dict(sorted(chosen.items()))
 
 
-def _splits(task: str, code_file: Path, exams: dict[int, _Paper], year: int) -> Splits:
+def _splits(task: str, code_file: Path, exams: dict[int, _ExamFile], year: int) -> Splits:
     code = read_code(code_file)
     years = [other for other in exams if other <= year]
     seen: dict[str, Path] = {}
@@ -168,7 +168,7 @@ def _splits(task: str, code_file: Path, exams: dict[int, _Paper], year: int) -> 
     return Splits(train, validation, test, notes, [fact])
 
 
-def _split(task: str, code: Corpus, paper: _Paper, exam: str) -> Split:
+def _split(task: str, code: Corpus, paper: _ExamFile, exam: str) -> Split:
     questions = paper.questions
     split = Split(
         {name: question.statement for name, question in questions.items()},

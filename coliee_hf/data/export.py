@@ -11,7 +11,7 @@ from huggingface_hub import DatasetCardData
 
 from coliee_hf.data.source import Source
 from coliee_hf.data.tables import corpus_tables, query_tables
-from coliee_hf.files import whole_folder
+from coliee_hf.files import atomic_directory
 from coliee_hf.portable.errors import ColieeError
 
 _TITLES = {
@@ -50,8 +50,8 @@ Open it with `datasets.load_dataset(FOLDER, "{default}")`.
 def export(task: str, out: Path, data: Path | None = None, year: int | None = None) -> None:
     """Write one year, or every year, as `CONFIG/SPLIT.parquet` below `out`, with a `README.md`."""
     source = Source(data)
-    newest = source.edition(task, year)
-    years = {year} if year else {edition.year for edition in source.editions(task)}
+    newest = source.release(task, year)
+    years = {year} if year else {release.year for release in source.releases(task)}
     configs: dict[str, dict[str, pa.Table]] = {}
     for each in sorted(years, key=lambda each: -(each or 0)):
         loaded = source.load(task, each)
@@ -60,7 +60,7 @@ def export(task: str, out: Path, data: Path | None = None, year: int | None = No
             corpus = corpus_tables(loaded)
             if configs.setdefault("corpus", corpus) != corpus:
                 configs[f"corpus-{each}"] = corpus
-    with whole_folder(out) as draft:
+    with atomic_directory(out) as draft:
         for config, tables in configs.items():
             (draft / config).mkdir()
             for split, table in tables.items():

@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from coliee_hf.data.collection import TEXT_SUFFIXES, read_documents, read_queries
-from coliee_hf.data.edition import Edition, Splits, hold_out
 from coliee_hf.data.ids import Spelling, bare, natural, some
 from coliee_hf.data.labels import Labels
 from coliee_hf.data.qrels import read_qrels
+from coliee_hf.data.release import Release, Splits, hold_out
 from coliee_hf.data.tree import Tree
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.split import Split
@@ -19,7 +19,7 @@ _CORPUS = re.compile(r"(corpus|collection|documents|docs)(\.\w+)?$")
 _ROLE = re.compile("(?<![a-z])(?:(?P<train>train)|(?P<validation>dev|val)|(?P<test>test))")
 
 
-def find(tree: Tree) -> list[Edition]:
+def find(tree: Tree) -> list[Release]:
     """The collection in a folder, or the one to which a named qrels file belongs."""
     if tree.folders:
         files = [path for path in tree.files("") if _is_qrels(path)]
@@ -36,7 +36,7 @@ def find(tree: Tree) -> list[Edition]:
             f"{tree.root} has several sets of judgments. Give one as the data: {some(files)}."
         )
     home = homes.pop()
-    return [Edition(None, home, partial(_splits, tree, home, roles))]
+    return [Release(None, home, partial(_splits, tree, home, roles))]
 
 
 def _is_qrels(path: Path) -> bool:

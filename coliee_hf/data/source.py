@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from coliee_hf.data import cases, exams, own
-from coliee_hf.data.edition import Edition, Splits, choose
 from coliee_hf.data.ids import some
+from coliee_hf.data.release import Release, Splits, choose
 from coliee_hf.data.tree import Tree
 from coliee_hf.files import read_text
 from coliee_hf.portable.errors import ColieeError
@@ -42,48 +42,48 @@ class Source:
         if data == "":
             raise ColieeError("The path of the data is empty. Name a folder or a zip.")
         self.tree = Tree(Path(data or SAMPLE).expanduser().absolute())
-        self._editions: dict[str, list[Edition]] = {}
+        self._releases: dict[str, list[Release]] = {}
 
-    def editions(self, task: str) -> list[Edition]:
+    def releases(self, task: str) -> list[Release]:
         """Every year that is here for a task. Incomplete files are an error."""
         if task not in EXPECTED:
             raise ColieeError(f"There is no task {task!r}. Choose from {', '.join(EXPECTED)}.")
-        if task not in self._editions:
+        if task not in self._releases:
             reader = cases if task in ("task1", "task2") else exams
             with self.tree.naming():
                 found = reader.find(task, self.tree)
-                self._editions[task] = found or ([] if task == "task4" else own.find(self.tree))
-        return self._editions[task]
+                self._releases[task] = found or ([] if task == "task4" else own.find(self.tree))
+        return self._releases[task]
 
-    def edition(self, task: str, year: int | None = None) -> Edition:
-        """This year's edition, or the newest."""
-        if not (editions := self.editions(task)):
+    def release(self, task: str, year: int | None = None) -> Release:
+        """This year's release, or the newest."""
+        if not (releases := self.releases(task)):
             raise ColieeError(
                 f"{self.tree.root}: no data for {task}. Name the folder or zip that holds "
                 f"{EXPECTED[task]}. The organisers send it on request: https://coliee.org."
             )
-        return choose(editions, year, f"{self.tree.root}: {task}")
+        return choose(releases, year, f"{self.tree.root}: {task}")
 
-    def read(self, edition: Edition) -> Splits:
-        """An edition's splits, with notes on what no system can find."""
+    def read(self, release: Release) -> Splits:
+        """A release's splits, with notes on what no system can find."""
         with self.tree.naming():
-            read = edition.read()
+            read = release.read()
         splits = [read.train, read.validation, read.test]
-        read.notes.extend(_missing_gold(splits, edition.where))
-        if edition.year is not None:  # the readers of a collection have said so already
+        read.notes.extend(_missing_gold(splits, release.where))
+        if release.year is not None:  # the readers of a collection have said so already
             read.notes.extend(_empty_texts(splits))
         return read
 
     def load(self, task: str, year: int | None = None) -> Data:
-        edition = self.edition(task, year)
-        splits = self.read(edition)
+        release = self.release(task, year)
+        splits = self.read(release)
         for note in splits.notes:
             log.warning(note)
-        kind = self.kind(edition)
-        return Data(task, edition.year, kind, splits.train, splits.validation, splits.test)
+        kind = self.kind(release)
+        return Data(task, release.year, kind, splits.train, splits.validation, splits.test)
 
-    def kind(self, edition: Edition) -> Literal["coliee", "sample", "own"]:
-        if edition.year is None:
+    def kind(self, release: Release) -> Literal["coliee", "sample", "own"]:
+        if release.year is None:
             return "own"
         return "sample" if self._is_sample() else "coliee"
 

@@ -12,8 +12,8 @@ from coliee_hf.text import paragraphs
 
 def summarise(source: Source, task: str, year: int | None = None) -> dict[str, Any]:
     """Where a task's data is, its years, the counts of one year, and anything odd about it."""
-    edition = source.edition(task, year)
-    read = source.read(edition)
+    release = source.release(task, year)
+    read = source.read(release)
     splits = {"train": read.train, "validation": read.validation, "test": read.test}
     pools = {id(split.documents): split.documents for split in splits.values()}.values()
     notes = list(read.notes)
@@ -26,10 +26,10 @@ def summarise(source: Source, task: str, year: int | None = None) -> dict[str, A
             questions[exam] += 1
             articles[exam] += len(split.gold.get(query, ()))
     return {
-        "where": str(edition.where),
-        "source": source.kind(edition),
-        "years": sorted({each.year for each in source.editions(task) if each.year}),
-        "year": edition.year,
+        "where": str(release.where),
+        "source": source.kind(release),
+        "years": sorted({each.year for each in source.releases(task) if each.year}),
+        "year": release.year,
         "splits": {name: _counts(task, split) for name, split in splits.items()},
         "exams": {exam: {"queries": n, "gold": articles[exam]} for exam, n in questions.items()},
         "notes": [*read.facts, *notes],

@@ -16,8 +16,8 @@ _LEVELS = ("part", "chapter", "section")
 
 def config_names(source: Source, task: str) -> list[str]:
     """A config for each year, newest first, and `corpus` where the queries share a pool."""
-    newest = source.edition(task)
-    years = sorted({e.year for e in source.editions(task) if e.year}, reverse=True)
+    newest = source.release(task)
+    years = sorted({e.year for e in source.releases(task) if e.year}, reverse=True)
     return [*(map(str, years) if years else ["default"]), *(["corpus"] if newest.pooled else [])]
 
 

@@ -1,1 +1,1 @@
-"""Measures, `evaluate` metrics, submission files, comparisons and the report."""
+"""Measures, `evaluate` metrics and significance tests."""

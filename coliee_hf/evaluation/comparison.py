@@ -6,8 +6,8 @@ from itertools import combinations
 from pathlib import Path
 
 from coliee_hf.evaluation import saved
-from coliee_hf.evaluation.judging import judge, labelled
-from coliee_hf.evaluation.measures import Tally, values
+from coliee_hf.evaluation.evaluating import evaluate, labelled
+from coliee_hf.evaluation.measures import QueryScores, values
 from coliee_hf.evaluation.outcome import Part
 from coliee_hf.evaluation.saved import Saved
 from coliee_hf.evaluation.significance import LEVEL, holm, interval, p_value
@@ -15,7 +15,7 @@ from coliee_hf.portable.errors import ColieeError
 
 
 @dataclass(frozen=True)
-class Pair:
+class Difference:
     """Two runs, by position, on the official measure. `difference` is second minus first."""
 
     first: int
@@ -28,7 +28,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class System:
+class ComparedRun:
     """A run's measures, and for each the positions of the runs that it beats significantly."""
 
     name: str
@@ -44,8 +44,8 @@ class Comparison:
     part: Part
     queries: int
     measure: str
-    systems: list[System]
-    pairs: list[Pair]
+    systems: list[ComparedRun]
+    pairs: list[Difference]
 
 
 def compare(folders: Sequence[Path], part: Part | None = None) -> Comparison:
@@ -57,17 +57,17 @@ def compare(folders: Sequence[Path], part: Part | None = None) -> Comparison:
     part = _common_part(folders, runs, part)
     measure, split = runs[0].measure, runs[0].parts[part].split
     queries = labelled(measure, split)
-    tallies = [
-        judge(measure, run.parts[part].answers, split, run.parts[part].rankings) for run in runs
+    measured = [
+        evaluate(measure, run.parts[part].answers, split, run.parts[part].rankings) for run in runs
     ]
     systems = [
-        System(name, values(tally), {key: [] for key in tally})
-        for name, tally in zip(_names(folders, runs), tallies, strict=True)
+        ComparedRun(name, values(scores), {key: [] for key in scores})
+        for name, scores in zip(_names(folders, runs), measured, strict=True)
     ]
     positions = list(combinations(range(len(runs)), 2))
     pairs = []
-    for key in tallies[0]:
-        column = [tally[key] for tally in tallies]
+    for key in measured[0]:
+        column = [scores[key] for scores in measured]
         corrected = holm([p_value(column[a], column[b]) for a, b in positions])
         for (a, b), p in zip(positions, corrected, strict=True):
             difference = column[b].value - column[a].value
@@ -76,7 +76,7 @@ def compare(folders: Sequence[Path], part: Part | None = None) -> Comparison:
                 systems[winner].beats[key].append(loser)
             if key == measure:
                 wins = _wins(queries, column[a], column[b]), _wins(queries, column[b], column[a])
-                pairs.append(Pair(a, b, difference, interval(column[b], column[a]), p, *wins))
+                pairs.append(Difference(a, b, difference, interval(column[b], column[a]), p, *wins))
     run = runs[0]
     return Comparison(run.task, run.year, run.source, part, len(queries), measure, systems, pairs)
 
@@ -127,7 +127,7 @@ def _names(folders: Sequence[Path], runs: list[Saved]) -> list[str]:
     ]
 
 
-def _wins(queries: list[str], one: Tally, other: Tally) -> list[str]:
+def _wins(queries: list[str], one: QueryScores, other: QueryScores) -> list[str]:
     """The queries on which `one` scores higher, widest margin first."""
     margins = dict(zip(queries, (one.each - other.each).round(12), strict=True))
     return sorted((q for q in queries if margins[q] > 0), key=lambda query: -margins[query])

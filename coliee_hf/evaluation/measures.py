@@ -23,7 +23,7 @@ DEPTHS = (5, 10, 30)
 
 
 @dataclass(frozen=True)
-class Tally:
+class QueryScores:
     """A measure as sum(parts) / sum(wholes), with a term for each query, so it can be resampled."""
 
     parts: Array
@@ -38,7 +38,7 @@ class Tally:
         """Each query's own score."""
         return ratio(self.parts, self.wholes)
 
-    def averaged(self, average: Average) -> "Tally":
+    def averaged(self, average: Average) -> "QueryScores":
         """The pooled counts as they are ("micro"), or with all queries of equal weight."""
         if average not in ("micro", "macro"):
             raise ColieeError(f'average must be "micro" or "macro", not {average!r}.')
@@ -50,8 +50,8 @@ def ratio(parts: Array, wholes: Array) -> Array:
     return np.divide(parts, wholes, out=np.zeros(np.shape(parts)), where=wholes != 0)
 
 
-def values(tallies: dict[str, Tally]) -> dict[str, float]:
-    return {name: tally.value for name, tally in tallies.items()}
+def values(measured: dict[str, QueryScores]) -> dict[str, float]:
+    return {name: scores.value for name, scores in measured.items()}
 
 
 def f1(predictions: Lists, references: Lists, average: Average = "micro") -> dict[str, float]:
@@ -60,7 +60,7 @@ def f1(predictions: Lists, references: Lists, average: Average = "micro") -> dic
     >>> f1([["a", "b"], []], [["a"], ["c"]])
     {'precision': 0.5, 'recall': 0.5, 'f1': 0.5}
     """
-    return values(tally_sets(predictions, references, 1, average))
+    return values(score_sets(predictions, references, 1, average))
 
 
 def f2(predictions: Lists, references: Lists, average: Average = "macro") -> dict[str, float]:
@@ -69,7 +69,7 @@ def f2(predictions: Lists, references: Lists, average: Average = "macro") -> dic
     >>> f2([["a"], []], [["a"], ["b", "c"]])
     {'precision': 0.5, 'recall': 0.5, 'f2': 0.5}
     """
-    return values(tally_sets(predictions, references, 2, average))
+    return values(score_sets(predictions, references, 2, average))
 
 
 def mean_average_precision(predictions: Lists, references: Lists) -> float:
@@ -78,7 +78,7 @@ def mean_average_precision(predictions: Lists, references: Lists) -> float:
     >>> mean_average_precision([["x", "a"]], [["a", "b"]])
     0.25
     """
-    return tally_rankings(predictions, references, ())["map"].value
+    return score_rankings(predictions, references, ())["map"].value
 
 
 def recall_at_k(
@@ -95,9 +95,9 @@ def recall_at_k(
     depths = list(k) if isinstance(k, Iterable) else [k]
     if not depths or not all(isinstance(d, int | np.integer) and d > 0 for d in depths):
         raise ColieeError(f"k must be a positive whole number, or a list of them, not {k!r}.")
-    tallies = tally_rankings(predictions, references, depths, average)
-    del tallies["map"]
-    return values(tallies)
+    measured = score_rankings(predictions, references, depths, average)
+    del measured["map"]
+    return values(measured)
 
 
 def accuracy(predictions: Sequence[object], references: Sequence[object]) -> float:
@@ -106,30 +106,30 @@ def accuracy(predictions: Sequence[object], references: Sequence[object]) -> flo
     >>> accuracy(["Y", "N"], ["Y", "Y"])
     0.5
     """
-    return tally_labels(predictions, references).value
+    return score_labels(predictions, references).value
 
 
-def tally_sets(
+def score_sets(
     predictions: Lists, references: Lists, beta: int, average: Average
-) -> dict[str, Tally]:
+) -> dict[str, QueryScores]:
     """Precision, recall and F-beta of the answers."""
     sets = ((set(answer), set(gold)) for answer, gold in _paired(predictions, references))
     counts = [(len(answer & gold), len(answer), len(gold)) for answer, gold in sets]
     hits, answered, relevant = np.array(counts, dtype=float).reshape(-1, 3).T
     pooled = {
-        "precision": Tally(hits, answered),
-        "recall": Tally(hits, relevant),
-        f"f{beta}": Tally((1 + beta**2) * hits, beta**2 * relevant + answered),
+        "precision": QueryScores(hits, answered),
+        "recall": QueryScores(hits, relevant),
+        f"f{beta}": QueryScores((1 + beta**2) * hits, beta**2 * relevant + answered),
     }
-    return {name: tally.averaged(average) for name, tally in pooled.items()}
+    return {name: scores.averaged(average) for name, scores in pooled.items()}
 
 
-def tally_rankings(
+def score_rankings(
     predictions: Lists,
     references: Lists,
     depths: Iterable[int] = DEPTHS,
     average: Average = "macro",
-) -> dict[str, Tally]:
+) -> dict[str, QueryScores]:
     """MAP, and recall at each depth. `average` applies to recall."""
     found: list[tuple[int, int, int]] = []
     sizes = []
@@ -141,14 +141,14 @@ def tally_rankings(
     queries, hits, ranks = np.array(found, dtype=int).reshape(-1, 3).T
     relevant = np.array(sizes, dtype=float)
 
-    def per_gold(weights: Array) -> Tally:
-        return Tally(np.bincount(queries, weights, len(sizes)), relevant)
+    def per_gold(weights: Array) -> QueryScores:
+        return QueryScores(np.bincount(queries, weights, len(sizes)), relevant)
 
     recalls = {f"recall_at_{k}": per_gold(ranks <= k).averaged(average) for k in depths}
     return {"map": per_gold(hits / ranks).averaged("macro"), **recalls}
 
 
-def tally_labels(predictions: Sequence[object], references: Sequence[object]) -> Tally:
+def score_labels(predictions: Sequence[object], references: Sequence[object]) -> QueryScores:
     """Accuracy of the labels."""
     right = [bool(said == truth) for said, truth in _paired(predictions, references)]
     return _mean(np.array(right, dtype=float))
@@ -162,8 +162,8 @@ def check_paired(predictions: Sized, references: Sized) -> None:
         )
 
 
-def _mean(scores: Array) -> Tally:
-    return Tally(scores, np.ones(len(scores)))
+def _mean(scores: Array) -> QueryScores:
+    return QueryScores(scores, np.ones(len(scores)))
 
 
 def _paired(predictions: Sequence[T], references: Sequence[T]) -> Iterator[tuple[T, T]]:

@@ -22,7 +22,7 @@ class Outcome:
         answers: What the cutoff selected.
         metrics: The flat contents of metrics.json.
         shortlist: What the first stage passed on.
-        shares: Each scorer's additive share of the final score.
+        contributions: Each scorer's additive share of the final score.
         sweep: The official measure on the tuning queries, for each cutoff that was tried.
         cutoff: The key of `sweep` that was chosen.
         baseline: The answers of the task's BM25 recipe on the same split.
@@ -37,7 +37,7 @@ class Outcome:
     answers: Answers
     metrics: dict[str, float | int | str] = field(default_factory=dict)
     shortlist: Run | None = None
-    shares: dict[str, Run] = field(default_factory=dict)
+    contributions: dict[str, Run] = field(default_factory=dict)
     sweep: dict[str, float] = field(default_factory=dict)
     cutoff: str = ""
     baseline: Answers | None = None

@@ -6,9 +6,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from coliee_hf.evaluation.judging import LONG_LIST, Measure
+from coliee_hf.evaluation.evaluating import LONG_LIST, Measure
 from coliee_hf.evaluation.outcome import Outcome, Part
-from coliee_hf.files import read_json, settle
+from coliee_hf.files import read_json, recover
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.split import Split
 
@@ -62,7 +62,7 @@ def save(outcome: Outcome, measure: Measure, folder: Path) -> None:
 def load(folder: Path) -> Saved:
     from pydantic import TypeAdapter, ValidationError
 
-    path = settle(folder) / NAME
+    path = recover(folder) / NAME
     if not path.is_file():
         raise ColieeError(f"{folder}: no {NAME} here. Name the --out folder of a `coliee run`.")
     try:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coliee_hf.evaluation.measures import Array, Tally, ratio
+from coliee_hf.evaluation.measures import Array, QueryScores, ratio
 
 LEVEL = 0.05
 BOOTSTRAPS = 2_000
@@ -12,21 +12,21 @@ PERMUTATIONS = 9_999
 _BATCH = 100
 
 
-def interval(tally: Tally, minus: Tally | None = None) -> tuple[float, float]:
+def interval(scores: QueryScores, minus: QueryScores | None = None) -> tuple[float, float]:
     """The 95% percentile bootstrap interval of a measure, or of a paired difference.
 
     Every report needs it, and importing scipy.stats for it would take longer than a cached run.
     """
-    random, size = np.random.default_rng(0), len(tally.parts)
+    random, size = np.random.default_rng(0), len(scores.parts)
     draws = []
     for _ in range(BOOTSTRAPS // _BATCH):
         rows = random.integers(size, size=(_BATCH, size))
-        draws.append(_value(tally, rows) - (_value(minus, rows) if minus else 0))
+        draws.append(_value(scores, rows) - (_value(minus, rows) if minus else 0))
     low, high = np.quantile(draws, [LEVEL / 2, 1 - LEVEL / 2])
     return float(low), float(high)
 
 
-def p_value(first: Tally, second: Tally) -> float:
+def p_value(first: QueryScores, second: QueryScores) -> float:
     """Two-sided paired randomisation test: the systems swap answers on random sets of queries.
 
     It is exact for up to 13 queries.
@@ -36,7 +36,7 @@ def p_value(first: Tally, second: Tally) -> float:
     size = len(first.parts)
     if size < 2:
         return 1.0
-    both = Tally(np.r_[first.parts, second.parts], np.r_[first.wholes, second.wholes])
+    both = QueryScores(np.r_[first.parts, second.parts], np.r_[first.wholes, second.wholes])
     result = permutation_test(
         (np.arange(size), np.arange(size) + size),
         # Rounded, so that equal differences are ties whatever the order of their terms.
@@ -61,6 +61,6 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return np.maximum.accumulate(scaled).clip(max=1)[np.argsort(order)].tolist()
 
 
-def _value(tally: Tally, rows: Array) -> Array:
+def _value(scores: QueryScores, rows: Array) -> Array:
     rows = rows.astype(int, copy=False)
-    return ratio(tally.parts[rows].sum(axis=-1), tally.wholes[rows].sum(axis=-1))
+    return ratio(scores.parts[rows].sum(axis=-1), scores.wholes[rows].sum(axis=-1))

@@ -12,10 +12,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from coliee_hf import __version__
 from coliee_hf.experiment import Result
+from coliee_hf.models import loading
 from coliee_hf.processes import world_size
 from coliee_hf.scorers import Scorer
-from coliee_hf.scorers.neural import ModelScorer
-from coliee_hf.training import models
+from coliee_hf.scorers.neural.base import ModelScorer
 
 Portability = Literal["none", "part", "whole"]
 """How much of a system runs without this package: nothing, its model, or its model and cutoff."""
@@ -83,7 +83,7 @@ def _metadata(result: Result, results: list[tuple[str, str, float]]) -> ModelCar
     system = result.system
     scorers = [s for s in result.recipe.scorer.walk() if isinstance(s, ModelScorer)]
     from_scratch = any("shared_tokens" in note for note in result.notes)
-    bases = {s.model.split("@")[0] for s in scorers if not models.is_local(s.model)}
+    bases = {s.model.split("@")[0] for s in scorers if not loading.is_local(s.model)}
     dataset = {"coliee": "coliee", "sample": "coliee-hf-sample", "own": "own"}[system.source]
     dataset = "-".join(filter(None, [dataset, system.task]))
     tag = "text-ranking" if system.shape == "retrieval" else "text-classification"

@@ -7,12 +7,12 @@ from typing import Any
 
 from coliee_hf import portable
 from coliee_hf.experiment import Result
-from coliee_hf.files import whole_folder, write_json
+from coliee_hf.files import atomic_directory, write_json
 from coliee_hf.hub import cards
+from coliee_hf.models import loading
 from coliee_hf.scorers import CrossEncoder, Evidence, Rerank
 from coliee_hf.system import SYSTEM_FILE, System
 from coliee_hf.tasks import TASKS
-from coliee_hf.training import models
 
 OUTPUTS = [
     "submission.txt",
@@ -24,7 +24,7 @@ OUTPUTS = [
     "training.json",
     "model",
 ]
-WEIGHTS_AND_SETTINGS = [SYSTEM_FILE, *models.FILES, *(f"parts/*/{name}" for name in models.FILES)]
+WEIGHTS_AND_SETTINGS = [SYSTEM_FILE, *loading.FILES, *(f"parts/*/{name}" for name in loading.FILES)]
 TRAVELLING_CODE = sorted(Path(portable.__file__).parent.glob("[a-z]*.py"))
 
 # Under one of our three names, this would demand trust_remote_code even with the package installed.
@@ -38,7 +38,7 @@ _TRAVELLING_PIPELINE = {
 
 def write_run(result: Result, out: Path) -> None:
     """Replace the earlier run in `out`, all at once."""
-    with whole_folder(out) as draft:
+    with atomic_directory(out) as draft:
         (draft / "recipe.toml").write_text(result.recipe.toml(), encoding="utf-8")
         if result.notes:
             write_json(draft / "training.json", result.notes)
@@ -55,10 +55,12 @@ def write_model(system: System, folder: Path) -> cards.Portability:
     """Save a system. A classifier at its top also gets the code to run without this package."""
     saved = system.save(folder)
     file = folder / "config.json"
-    config: dict[str, Any] = models.read_config(file) if file.exists() else {"model_type": "coliee"}
+    config: dict[str, Any] = (
+        loading.read_config(file) if file.exists() else {"model_type": "coliee"}
+    )
     found = [s for s in saved.scorer.walk() if isinstance(s, CrossEncoder) and s.model == "."]
     portability: cards.Portability = "none"
-    if found and models.has_head(config.get("architectures")):
+    if found and loading.has_head(config.get("architectures")):
         model, last = found[0], saved.scorer
         while isinstance(last, Rerank) or (isinstance(last, Evidence) and not last.join):
             last = last.second if isinstance(last, Rerank) else last.scorer

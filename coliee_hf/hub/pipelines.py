@@ -10,8 +10,9 @@ from huggingface_hub import snapshot_download
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from coliee_hf.data.collection import read_documents
-from coliee_hf.files import whole_folder
+from coliee_hf.files import atomic_directory
 from coliee_hf.hub.export import WEIGHTS_AND_SETTINGS, write_model
+from coliee_hf.models import loading
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.pipeline import CheckpointPipeline, Reply, Request, Shape, named_texts
 from coliee_hf.run import top
@@ -19,7 +20,6 @@ from coliee_hf.scorers import BM25
 from coliee_hf.split import Corpus, Split
 from coliee_hf.system import SYSTEM_FILE, System
 from coliee_hf.tasks import TASKS
-from coliee_hf.training import models
 from coliee_hf.tuning import with_history
 
 TRAIN_ONE = (
@@ -90,7 +90,7 @@ class SystemPipeline(CheckpointPipeline):
         if corpus is not None:
             self._use(corpus)
 
-    def _open_system(self, folder: Path, precision: models.Precision) -> System:
+    def _open_system(self, folder: Path, precision: loading.Precision) -> System:
         runtime = {"device": str(self.device)} | (
             {} if precision == "auto" else {"precision": precision}
         )
@@ -102,17 +102,17 @@ class SystemPipeline(CheckpointPipeline):
         system.check_complete()
         return system
 
-    def _open_classifier(self, precision: models.Precision) -> None:
+    def _open_classifier(self, precision: loading.Precision) -> None:
         if isinstance(self.model, ModelFolder):
             folder = self.model.folder
-            if self.shape == "lawfulness" and not models.has_head(
-                models.load_config(folder).architectures
+            if self.shape == "lawfulness" and not loading.has_head(
+                loading.load_config(folder).architectures
             ):
                 raise ColieeError(TRAIN_ONE)
-            dtype = models.placement(str(self.device), precision)[1]
-            self.model = models.load_classifier(folder, dtype).to(self.device)
-        elif (saved_as := self.model.config.architectures) and not models.has_head(saved_as):
-            raise models.untuned(self.model.name_or_path)
+            dtype = loading.placement(str(self.device), precision)[1]
+            self.model = loading.load_classifier(folder, dtype).to(self.device)
+        elif (saved_as := self.model.config.architectures) and not loading.has_head(saved_as):
+            raise loading.untuned(self.model.name_or_path)
         if self.tokenizer is None:
             raise ColieeError("This model came without a tokenizer. Pass one as tokenizer=.")
         if self.shape == "lawfulness" and self.model.config.num_labels != 2:
@@ -210,7 +210,7 @@ class SystemPipeline(CheckpointPipeline):
     def save_pretrained(self, save_directory: str | Path, **options: Any) -> None:
         """Save so that the same `pipeline` call loads it again."""
         if self.system:
-            with whole_folder(Path(save_directory)) as draft:
+            with atomic_directory(Path(save_directory)) as draft:
                 write_model(self.system, draft)
         else:
             self.model.save_pretrained(save_directory, **options)

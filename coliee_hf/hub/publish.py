@@ -8,10 +8,10 @@ from huggingface_hub.utils import filter_repo_objects
 from coliee_hf.files import read_text
 from coliee_hf.hub import cards
 from coliee_hf.hub.export import TRAVELLING_CODE, WEIGHTS_AND_SETTINGS
+from coliee_hf.models import loading
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.progress import log
 from coliee_hf.system import System, find_model
-from coliee_hf.training import models
 
 _CHECKPOINT = "last-checkpoint"
 _ALLOWED = [*WEIGHTS_AND_SETTINGS, cards.CARD, cards.FIGURE, *(p.name for p in TRAVELLING_CODE)]
@@ -60,7 +60,9 @@ class Repository:
 
     def push_checkpoint(self, folder: Path) -> None:
         """Upload a training's latest weights. A failure must not end the training."""
-        files = {f"{_CHECKPOINT}/{name.as_posix()}": folder / name for name in models.files(folder)}
+        files = {
+            f"{_CHECKPOINT}/{name.as_posix()}": folder / name for name in loading.files(folder)
+        }
         try:
             self._commit({**files}, [f"{_CHECKPOINT}/*"], f"Upload {folder.name}")
         except Exception as error:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from coliee_hf.models.loading import ENTAILMENT_MODEL, RETRIEVAL_MODEL
 from coliee_hf.portable.errors import ColieeError
-from coliee_hf.training.models import ENTAILMENT_MODEL, RETRIEVAL_MODEL
 
 
 def register() -> None:

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 
 from .errors import ColieeError
-from .lanes import in_lanes
 from .pairs import Pair
+from .workers import in_workers
 
 Tokens = list[int]
 
@@ -40,7 +40,7 @@ class Template:
 
 
 @dataclass(frozen=True)
-class Row:
+class Window:
     """One model input. The second text starts at `boundary`."""
 
     ids: Tokens
@@ -107,25 +107,25 @@ class PairModel:
         )
         return dict(zip(texts, encoded["input_ids"], strict=True))
 
-    def windows(self, pair: Pair, tokens: dict[str, Tokens]) -> list[list[Row]]:
+    def windows(self, pair: Pair, tokens: dict[str, Tokens]) -> list[list[Window]]:
         """Inputs that cover a pair: for each window of the query, each window of the document."""
         query, document = tokens[pair.query], tokens["" if self.alone else pair.document]
-        lead = tokens[pair.lead][-(self.max_length // 2) :]
-        room = self.max_length - len(self.template) - len(lead)
+        prefix = tokens[pair.prefix][-(self.max_length // 2) :]
+        room = self.max_length - len(self.template) - len(prefix)
         if room < 8:
             raise ColieeError(f"A max_length of {self.max_length} leaves no room for the texts.")
         query_room = min(len(query), max(room - len(document), room * 2 // 3))
         return [
-            [self._row(lead, part, other) for other in _slide(document, room - query_room)]
+            [self._row(prefix, part, other) for other in _slide(document, room - query_room)]
             for part in _slide(query, query_room)
         ]
 
-    def _row(self, lead: Tokens, query: Tokens, document: Tokens) -> Row:
+    def _row(self, prefix: Tokens, query: Tokens, document: Tokens) -> Window:
         first, second = (document, query) if self.document_first else (query, document)
-        start = self.template.prefix + lead + first + self.template.middle
-        return Row(start + second + self.template.suffix, len(start))
+        start = self.template.prefix + prefix + first + self.template.middle
+        return Window(start + second + self.template.suffix, len(start))
 
-    def collate(self, rows: Sequence[Row], multiple: int = 1) -> dict[str, torch.Tensor]:
+    def collate(self, rows: Sequence[Window], multiple: int = 1) -> dict[str, torch.Tensor]:
         """Pad rows to the longest of them. A `multiple` leaves fewer shapes to compile and keep."""
         longest = max(len(row.ids) for row in rows)
         width = min(math.ceil(longest / multiple) * multiple, self.max_length)
@@ -167,11 +167,11 @@ class PairModel:
             start += size
 
         @torch.inference_mode()
-        def forward(chosen: list[tuple[Row, int, tuple[int, int]]]) -> list[float]:
+        def forward(chosen: list[tuple[Window, int, tuple[int, int]]]) -> list[float]:
             batch = self.collate([row for row, _, _ in chosen])
             return self.log_odds(self.model, {k: v.to(device) for k, v in batch.items()}).tolist()
 
-        results = in_lanes(forward, batches) if device.type == "cpu" else map(forward, batches)
+        results = in_workers(forward, batches) if device.type == "cpu" else map(forward, batches)
         for chosen, values in zip(batches, results, strict=True):
             for (_, at, cell), value in zip(chosen, values, strict=True):
                 scores[at][cell] = value

@@ -8,11 +8,11 @@ STATEMENT = "statement"
 
 
 class Pair(NamedTuple):
-    """A query and a document. `lead` goes before both: a language model's worked examples."""
+    """A query and a document. `prefix` goes before both: a language model's worked examples."""
 
     query: str
     document: str = ""
-    lead: str = ""
+    prefix: str = ""
 
 
 def probability(log_odds: float) -> float:

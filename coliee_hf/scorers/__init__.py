@@ -1,22 +1,22 @@
 """Scorers and their combinators. A recipe names each by its `kind`."""
 
-from coliee_hf.scorers.aligned import Aligned
 from coliee_hf.scorers.base import AnyScorer, PoolScorer, Scorer
-from coliee_hf.scorers.cases import CaseFacts
-from coliee_hf.scorers.context import Context
-from coliee_hf.scorers.cross_encoder import CrossEncoder
-from coliee_hf.scorers.cross_fit import CrossFit
-from coliee_hf.scorers.dense import Dense
-from coliee_hf.scorers.evidence import Evidence
-from coliee_hf.scorers.fusion import Fusion
-from coliee_hf.scorers.language_model import LanguageModel
-from coliee_hf.scorers.lexical import BM25, TfIdf
-from coliee_hf.scorers.passages import Passages
-from coliee_hf.scorers.precedents import Precedents
-from coliee_hf.scorers.ranker import Ranker
-from coliee_hf.scorers.rerank import FirstStage, Rerank
-from coliee_hf.scorers.structure import Structure
-from coliee_hf.scorers.wording import Wording
+from coliee_hf.scorers.combine.aligned import Aligned
+from coliee_hf.scorers.combine.context import Context
+from coliee_hf.scorers.combine.cross_fit import CrossFit
+from coliee_hf.scorers.combine.evidence import Evidence
+from coliee_hf.scorers.combine.fusion import Fusion
+from coliee_hf.scorers.combine.passages import Passages
+from coliee_hf.scorers.combine.ranker import Ranker
+from coliee_hf.scorers.combine.rerank import FirstStage, Rerank
+from coliee_hf.scorers.features.cases import CaseFacts
+from coliee_hf.scorers.features.precedents import Precedents
+from coliee_hf.scorers.features.structure import Structure
+from coliee_hf.scorers.features.wording import Wording
+from coliee_hf.scorers.lexical.weighting import BM25, TfIdf
+from coliee_hf.scorers.neural.cross_encoder import CrossEncoder
+from coliee_hf.scorers.neural.dense import Dense
+from coliee_hf.scorers.neural.language_model import LanguageModel
 
 __all__ = [
     "BM25",

@@ -7,7 +7,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import BeforeValidator, SerializeAsAny
 
-from coliee_hf.cache import digest, digest_source, remembered
+from coliee_hf.cache import cached, digest, digest_source
 from coliee_hf.config import Config, Size, by_kind
 from coliee_hf.portable.ranking import rank
 from coliee_hf.progress import track
@@ -58,7 +58,7 @@ class Scorer(Config):
         """For a system in two stages: the first one's run, and the part of it that is passed on."""
         return None
 
-    def shares(self, split: Split) -> dict[str, Run]:
+    def contributions(self, split: Split) -> dict[str, Run]:
         """For a system that adds scores up: each term of the sum."""
         return {}
 
@@ -146,7 +146,7 @@ class PoolScorer(Scorer):
                     yield position[query], np.append(kept.shape[1], kept).tobytes()
 
         label = str(getattr(self, "kind", "scoring"))
-        stored = remembered(self._keys(split), lambda ask: track(compute(ask), label, len(ask)))
+        stored = cached(self._keys(split), lambda ask: track(compute(ask), label, len(ask)))
         found = {}
         for query, value in zip(queries, stored, strict=True):
             flat = np.frombuffer(value)
@@ -157,7 +157,7 @@ class PoolScorer(Scorer):
     def _keys(self, split: Split) -> list[str]:
         past = split.history if self.uses_history else None
         shared = digest(
-            digest_source("*.py", "scorers/*.py"),
+            digest_source("*.py", "scorers/**/*.py"),
             digest(marshal.dumps(type(self).measure.__code__, 2)),  # for a user's own scorer
             self.identity(),
             repr(past and (past.queries, past.gold, past.labels, past.groups)),

@@ -8,18 +8,18 @@ from typing import Self
 
 from coliee_hf.cache import keeping_scores
 from coliee_hf.data.collection import read_documents
+from coliee_hf.models.loading import ENTAILMENT_MODEL
 from coliee_hf.portable.cutoffs import Cutoff
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.recipe import load_recipe
 from coliee_hf.run import Run, top, verdict
 from coliee_hf.scorers import CrossEncoder, Fusion, Passages
 from coliee_hf.scorers.base import DEPTH
-from coliee_hf.scorers.terms import Analyzer
+from coliee_hf.scorers.lexical.terms import Analyzer
 from coliee_hf.search import storage
 from coliee_hf.split import Corpus, Document, Split
 from coliee_hf.system import SYSTEM_FILE, System
 from coliee_hf.text import squeeze
-from coliee_hf.training.models import ENTAILMENT_MODEL
 
 _QUERY = "the query"
 _ASKED_DOCUMENTS = 3

@@ -9,12 +9,12 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_array
 
-from coliee_hf.files import failing_as, read_versioned, settle, whole_folder, write_json
+from coliee_hf.files import atomic_directory, failing_as, read_versioned, recover, write_json
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.recipe import validated
 from coliee_hf.scorers import Passages
-from coliee_hf.scorers.passages import PassageIndex
-from coliee_hf.scorers.postings import Postings, Shard
+from coliee_hf.scorers.combine.passages import PassageIndex
+from coliee_hf.scorers.lexical.postings import Postings, Shard
 from coliee_hf.split import Corpus, Document
 
 FORMAT = 1
@@ -23,7 +23,7 @@ _SPARSE = ("data", "indices", "indptr")
 
 
 def save(documents: Corpus, scorers: dict[str, Passages], out: Path) -> None:
-    with whole_folder(out) as draft:
+    with atomic_directory(out) as draft:
         settings = {name: scorer.model_dump(mode="json") for name, scorer in scorers.items()}
         write_json(draft / _SETTINGS, {"format": FORMAT, "scorers": settings})
         rows = [{"id": name, **vars(document)} for name, document in documents.items()]
@@ -35,7 +35,7 @@ def save(documents: Corpus, scorers: dict[str, Passages], out: Path) -> None:
 
 
 def load(folder: Path) -> tuple[Corpus, dict[str, Passages]]:
-    file = settle(folder) / _SETTINGS
+    file = recover(folder) / _SETTINGS
     if not file.is_file():
         raise ColieeError(f"{folder}: no index here. `coliee index DOCS --out INDEX` makes one.")
     settings = read_versioned(file, FORMAT)

@@ -10,16 +10,16 @@ from coliee_hf.split import Split
 from coliee_hf.text import provisions, sentences
 
 
-class Contest(NamedTuple):
-    """A query with documents that are right and documents that are wrong, hardest first.
+class TrainingGroup(NamedTuple):
+    """A query with documents that are relevant and documents that are not, hardest first.
 
     A negation has the statement that it was made from as its `original`.
     """
 
     query: str
-    right: list[str]
-    wrong: list[str]
-    lead: str = ""
+    positives: list[str]
+    negatives: list[str]
+    prefix: str = ""
     original: str = ""
 
 
@@ -27,30 +27,32 @@ Example = tuple[tuple[Pair, float], ...]
 """Pairs with their targets, which go into one batch together."""
 
 
-def from_gold(split: Split) -> Iterator[Contest]:
+def from_gold(split: Split) -> Iterator[TrainingGroup]:
     """Each query's gold documents against its other choices."""
     for query, gold in split.gold.items():
         pool = split.pool(query)
         right = [pool[doc].full for doc in gold if doc in pool]
         wrong = [pool[doc].full for doc in split.choices(query) if doc not in gold]
-        yield Contest(split.queries[query], right, wrong)
+        yield TrainingGroup(split.queries[query], right, wrong)
 
 
-def _judged(statement: str, documents: list[str], true: bool, flip: bool) -> Iterator[Contest]:
+def _judged(
+    statement: str, documents: list[str], true: bool, flip: bool
+) -> Iterator[TrainingGroup]:
     opposite = negated(statement) if flip else None
     for text, yes in [(statement, true), *([(opposite, not true)] if opposite else [])]:
         right, wrong = (documents, []) if yes else ([], documents)
-        yield Contest(text, right, wrong, original=statement)
+        yield TrainingGroup(text, right, wrong, original=statement)
 
 
-def from_verdicts(split: Split, flip: bool) -> Iterator[Contest]:
+def from_verdicts(split: Split, flip: bool) -> Iterator[TrainingGroup]:
     """Each pair of a question and an article takes the question's label."""
     for query, label in split.labels.items():
         articles = [split.pool(query)[doc].full for doc in split.choices(query)]
         yield from _judged(split.queries[query], articles, label == "Y", flip)
 
 
-def from_statements(split: Split, flip: bool) -> Iterator[Contest]:
+def from_statements(split: Split, flip: bool) -> Iterator[TrainingGroup]:
     """Statements alone: past questions, and the sentences of the Code, which are all true."""
     for query, label in split.labels.items():
         yield from _judged(split.queries[query], [""], label == "Y", flip)
@@ -60,28 +62,30 @@ def from_statements(split: Split, flip: bool) -> Iterator[Contest]:
                 yield from _judged(sentence, [""], True, flip)
 
 
-def hold_out(contests: list[Contest], share: float) -> tuple[list[Contest], list[Contest]]:
-    """Training and held-out contests. A statement and its negation stay on one side."""
-    sides: tuple[list[Contest], list[Contest]] = [], []
-    for contest in contests:
-        sides[random.Random(contest.original or contest.query).random() < share].append(contest)
+def hold_out(
+    groups: list[TrainingGroup], share: float
+) -> tuple[list[TrainingGroup], list[TrainingGroup]]:
+    """Training and held-out groups. A statement and its negation stay on one side."""
+    sides: tuple[list[TrainingGroup], list[TrainingGroup]] = [], []
+    for group in groups:
+        sides[random.Random(group.original or group.query).random() < share].append(group)
     return sides
 
 
 def draw(
-    contests: list[Contest], negatives: int | None, listwise: bool, chance: random.Random
+    groups: list[TrainingGroup], negatives: int | None, listwise: bool, chance: random.Random
 ) -> list[Example]:
-    """One epoch's examples, with `negatives` wrong documents for each right one, or all of them.
+    """One epoch's examples, with `negatives` for each positive document, or all of them.
 
-    A listwise example is a right document followed by wrong ones. Any other is a single pair.
+    A listwise example is a positive followed by negatives. Any other is a single pair.
     """
     examples: list[Example] = []
-    for query, right, wrong, lead, _ in contests:
-        for group in [[text] for text in right] if listwise else [right]:
-            wanted = len(wrong) if negatives is None else negatives * max(len(group), 1)
-            drawn = chance.sample(wrong, min(wanted, len(wrong)))
-            rows = [(Pair(query, text, lead), 1.0) for text in group]
-            rows += [(Pair(query, text, lead), 0.0) for text in drawn]
+    for group in groups:
+        for own in [[text] for text in group.positives] if listwise else [group.positives]:
+            wanted = len(group.negatives) if negatives is None else negatives * max(len(own), 1)
+            drawn = chance.sample(group.negatives, min(wanted, len(group.negatives)))
+            rows = [(Pair(group.query, text, group.prefix), 1.0) for text in own]
+            rows += [(Pair(group.query, text, group.prefix), 0.0) for text in drawn]
             examples += [tuple(rows)] if listwise else [(row,) for row in rows]
     return examples
 

@@ -4,20 +4,18 @@ import logging
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
 from coliee_hf import processes
 from coliee_hf.files import failing_as
+from coliee_hf.models.loading import placement
 from coliee_hf.progress import log
 from coliee_hf.training.memory import ReuseMemory
-from coliee_hf.training.models import placement
 from coliee_hf.training.settings import Settings
-
-if TYPE_CHECKING:
-    from coliee_hf.training.stages import Optimised
+from coliee_hf.training.stage import TrainerStage
 
 Batch = dict[str, Any]
 Loss = Callable[[Any, Batch], torch.Tensor]
@@ -66,7 +64,7 @@ def train(
     items: Sequence[Any],
     collate: Callable[[list[Any]], Batch],
     loss: Loss,
-    stage: "Optimised",
+    stage: TrainerStage,
     settings: Settings,
     work: Path,
     held_out: Sequence[Any] = (),

@@ -1,7 +1,7 @@
 """Fine-tuning on pairs or single texts: classification, regression and listwise ranking."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 from torch.nn import functional
@@ -16,9 +16,7 @@ from coliee_hf.training import loop
 from coliee_hf.training.examples import Example
 from coliee_hf.training.memory import fit_batch
 from coliee_hf.training.settings import Settings
-
-if TYPE_CHECKING:
-    from coliee_hf.training.stages import FineTuning
+from coliee_hf.training.stage import TrainerStage
 
 
 def _listwise(scores: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
@@ -38,7 +36,9 @@ _LOSSES: dict[str, Any] = {
 def fine_tune(
     reader: PairModel,
     epochs: list[list[Example]],
-    stage: "FineTuning",
+    stage: TrainerStage,
+    objective: str,
+    lora: int,
     settings: Settings,
     work: Path,
 ) -> tuple[Any, dict[str, Any]]:
@@ -54,7 +54,7 @@ def fine_tune(
 
     on_cpu = processes.accelerator() is None
     # A list mixes short and long documents, so on a CPU its pairs go through in slices by length.
-    sliced = stage.objective == "listwise" and on_cpu
+    sliced = objective == "listwise" and on_cpu
 
     def collate(examples: list[Example]) -> loop.Batch:
         asked, targets = zip(*(row for example in examples for row in example), strict=True)
@@ -69,14 +69,14 @@ def fine_tune(
         if on_cpu:
             fit_batch(reader.model, sum(part["input_ids"].numel() for part in batch["slices"]))
         scores = torch.cat([reader.log_odds(model, part) for part in batch["slices"]])
-        return _LOSSES[stage.objective](scores[batch["places"]], batch["labels"])
+        return _LOSSES[objective](scores[batch["places"]], batch["labels"])
 
     generator = torch.Generator().manual_seed(settings.seed)
     items = _by_length(epochs, lengths, stage.batch_size, generator)
-    model = _with_lora(reader.model, stage.lora) if stage.lora else reader.model
+    model = _with_lora(reader.model, lora) if lora else reader.model
     notes = loop.train(model, reader.tokenizer, items, collate, loss, stage, settings, work)
     notes |= {"pairs": len(pairs), "truncated_pairs": truncated}
-    return model.merge_and_unload() if stage.lora else model, notes
+    return model.merge_and_unload() if lora else model, notes
 
 
 def measure(reader: PairModel, examples: list[Example]) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,16 +11,15 @@ import transformers
 from torch.nn import functional
 
 from coliee_hf import processes
-from coliee_hf.files import failing_as, whole_file
+from coliee_hf.files import atomic_file, failing_as
+from coliee_hf.models import loading
 from coliee_hf.portable.batching import Template
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.text import windows
-from coliee_hf.training import loop, models
+from coliee_hf.training import loop
 from coliee_hf.training.corpus import is_held_out
 from coliee_hf.training.settings import Settings
-
-if TYPE_CHECKING:
-    from coliee_hf.training.stages import MaskedLM, Vocabulary
+from coliee_hf.training.stage import TrainerStage
 
 Texts = Callable[[], Iterable[str]]
 
@@ -38,19 +37,21 @@ def _batches(texts: Texts, held_out: bool) -> Iterator[list[str]]:
         yield batch
 
 
-def new_bert(texts: Texts, stage: "Vocabulary", base: Path) -> tuple[Any, Any, dict[str, Any]]:
+def new_bert(
+    texts: Texts, vocabulary_size: int, layers: int, width: int, base: Path
+) -> tuple[Any, Any, dict[str, Any]]:
     """A random BERT with a vocabulary of its own, and how that compares with the base model's."""
     tokenizer = transformers.BertTokenizer(model_max_length=512).train_new_from_iterator(
-        _batches(texts, held_out=False), stage.vocabulary_size, show_progress=False
+        _batches(texts, held_out=False), vocabulary_size, show_progress=False
     )
     config = transformers.BertConfig(
         vocab_size=len(tokenizer),
-        hidden_size=stage.width,
-        intermediate_size=4 * stage.width,
-        num_hidden_layers=stage.layers,
-        num_attention_heads=max(1, stage.width // 64),
+        hidden_size=width,
+        intermediate_size=4 * width,
+        num_hidden_layers=layers,
+        num_attention_heads=max(1, width // 64),
     )
-    other = models.load_tokenizer(base)
+    other = loading.load_tokenizer(base)
     ours, theirs = set(tokenizer.get_vocab()), set(other.get_vocab())
     totals = np.zeros(3)
     for batch in _batches(texts, held_out=True):
@@ -74,7 +75,7 @@ def _encode(tokenizer: Any, texts: list[str]) -> list[list[int]]:
 def _pack(texts: Texts, tokenizer: Any, held_out: bool, path: Path, width: int) -> np.ndarray:
     """Write the tokens end to end, and map the file as blocks of `width` with no padding."""
     if processes.is_main() and not path.exists():
-        with whole_file(path) as draft, draft.open("wb") as file:
+        with atomic_file(path) as draft, draft.open("wb") as file:
             for batch in _batches(texts, held_out):
                 for ids in _encode(tokenizer, batch):
                     file.write(np.asarray(ids, np.uint32).tobytes())
@@ -97,14 +98,14 @@ class _Blocks(Sequence[tuple[int, np.ndarray]]):
 
 
 def masked_lm(
-    texts: Texts, stage: "MaskedLM", base: Path, settings: Settings, work: Path
+    texts: Texts, stage: TrainerStage, max_length: int, base: Path, settings: Settings, work: Path
 ) -> tuple[Any, Any, dict[str, Any]]:
     """Continue a model's pretraining. Returns the model, its tokenizer and notes."""
     with failing_as(f"load the model {base}"):
-        tokenizer = models.load_tokenizer(base)
-        model = models.load(transformers.AutoModelForMaskedLM, base, dtype=torch.float32)
+        tokenizer = loading.load_tokenizer(base)
+        model = loading.load(transformers.AutoModelForMaskedLM, base, dtype=torch.float32)
     template = Template.of(tokenizer, "a")
-    width = stage.max_length - len(template)
+    width = max_length - len(template)
     blocks = _pack(texts, tokenizer, False, work / "train.tokens", width)
     held = _pack(texts, tokenizer, True, work / "held-out.tokens", width)
     if not len(blocks):

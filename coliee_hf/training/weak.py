@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from coliee_hf.text import PLACEHOLDER, reasons, sentences, squeeze
-from coliee_hf.training.examples import Contest
+from coliee_hf.training.examples import TrainingGroup
 
 _MARKER = re.compile(
     r"(?:Therefore|Accordingly|Thus|Consequently|Hence|As a result(?=,)|It follows that|"
@@ -19,13 +19,13 @@ _QUOTATION = re.compile(r"[\"“]([A-Za-z][^\"“”]{60,400})[\"”]")
 _MIN_WORDS, _KEY_LENGTH, _WRONG = 8, 60, 6
 
 
-def mine(cases: Iterable[str], limit: int) -> list[Contest]:
+def mine(cases: Iterable[str], limit: int) -> list[TrainingGroup]:
     """Up to `limit` claims, each with its support and the closest other paragraphs of that case.
 
     A claim is a sentence that opens with a conclusion marker, supported by the sentences before
     it; or a sentence that quotes another case, supported by the paragraph that it quotes.
     """
-    found: dict[str, Contest] = {}
+    found: dict[str, TrainingGroup] = {}
     sources: dict[str, tuple[list[str], str]] = {}
     quoting: list[tuple[list[str], str, str]] = []
     for case in cases:
@@ -33,7 +33,7 @@ def mine(cases: Iterable[str], limit: int) -> list[Contest]:
         for paragraph in paragraphs:
             own = sentences(paragraph)
             for claim, support in _conclusions(own):
-                found.setdefault(claim, _contest(claim, support, paragraph, paragraphs))
+                found.setdefault(claim, _group(claim, support, paragraph, paragraphs))
             for sentence in own:
                 if quotation := _QUOTATION.search(sentence):
                     quoting.append((paragraphs, sentence, quotation[1][:_KEY_LENGTH].lower()))
@@ -42,11 +42,11 @@ def mine(cases: Iterable[str], limit: int) -> list[Contest]:
         if len(found) >= limit:
             break
     quoted = {
-        sentence: _contest(sentence, source[1], source[1], source[0])
+        sentence: _group(sentence, source[1], source[1], source[0])
         for own_case, sentence, key in quoting
         if (source := sources.get(key)) and source[0] != own_case
     }
-    return [contest for contest in (quoted | found).values() if contest.wrong][:limit]
+    return [group for group in (quoted | found).values() if group.negatives][:limit]
 
 
 def _conclusions(own: list[str]) -> Iterator[tuple[str, str]]:
@@ -58,9 +58,9 @@ def _conclusions(own: list[str]) -> Iterator[tuple[str, str]]:
                 yield claim, " ".join(own[max(0, at - 5) : at] + own[at + 1 : at + 2])
 
 
-def _contest(claim: str, support: str, home: str, paragraphs: list[str]) -> Contest:
+def _group(claim: str, support: str, home: str, paragraphs: list[str]) -> TrainingGroup:
     words = {word for word in claim.lower().split() if len(word) > 3}
     others = [p for p in paragraphs if p != home and len(p.split()) >= 2 * _MIN_WORDS]
     others.sort(key=lambda p: -len(words.intersection(p.lower().split())) / len(p) ** 0.5)
     close, rest = others[: _WRONG // 2], others[_WRONG // 2 :]
-    return Contest(claim, [support], close + rest[:: max(1, len(rest) // 3)][: _WRONG // 2])
+    return TrainingGroup(claim, [support], close + rest[:: max(1, len(rest) // 3)][: _WRONG // 2])

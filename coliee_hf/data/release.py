@@ -1,0 +1,63 @@
+"""Release: one task in one year, found but not yet read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from coliee_hf.data.ids import natural, some
+from coliee_hf.portable.errors import ColieeError
+from coliee_hf.split import Split
+
+
+@dataclass(frozen=True)
+class Splits:
+    """What a reader returns. `notes` are warnings; `facts` are only for `coliee check`."""
+
+    train: Split
+    validation: Split
+    test: Split
+    notes: list[str] = field(default_factory=list)
+    facts: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Release:
+    """A year that some download can serve.
+
+    Attributes:
+        year: The competition year, or None for a user's own collection.
+        where: The file or folder that stands for the download in messages.
+        read: Reads the splits.
+        preference: Among downloads that serve the same year, the highest is used.
+        pooled: The queries share one pool of documents.
+    """
+
+    year: int | None
+    where: Path
+    read: Callable[[], Splits]
+    preference: tuple[int, ...] = ()
+    pooled: bool = True
+
+
+def choose(releases: list[Release], year: int | None, what: str) -> Release:
+    """The release of this year, or of the newest."""
+    years = sorted({release.year for release in releases}, key=lambda year: year or 0)
+    if year is not None and year not in years:
+        known = f"It has {some(years, 30)}" if years[0] else "Your own collection has no years"
+        raise ColieeError(f"{what} has no year {year}. {known}.")
+    matches = [release for release in releases if release.year == (year or years[-1])]
+    best = max(release.preference for release in matches)
+    first, *others = (release for release in matches if release.preference == best)
+    if others:
+        raise ColieeError(
+            f"{what} is there twice for {first.year}: {first.where} and {others[0].where}. "
+            "Name a folder that holds one of them."
+        )
+    return first
+
+
+def hold_out(split: Split, every: int = 5) -> tuple[Split, Split]:
+    """The rest, and every fifth query in id order."""
+    queries = sorted(split.queries, key=natural)
+    rest = [query for place, query in enumerate(queries, 1) if place % every]
+    return split.select(rest), split.select(queries[every - 1 :: every])

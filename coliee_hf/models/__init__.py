@@ -1,0 +1,1 @@
+"""Running a model: finding and loading it, and what makes it quick."""

@@ -1,0 +1,1 @@
+"""What a person reads: report.html, and the tables of a comparison."""

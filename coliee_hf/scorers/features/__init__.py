@@ -1,0 +1,1 @@
+"""Inputs to a learned ranker, which rank nothing alone."""

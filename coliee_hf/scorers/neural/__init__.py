@@ -1,0 +1,1 @@
+"""Scorers with a model."""

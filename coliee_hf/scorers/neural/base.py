@@ -1,0 +1,167 @@
+"""What scorers with a model share: its name, its precision, and scoring across processes."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, PositiveInt, PrivateAttr
+
+from coliee_hf import processes
+from coliee_hf.cache import cached, digest, digest_source
+from coliee_hf.config import Size
+from coliee_hf.files import failing_as
+from coliee_hf.models import loading
+from coliee_hf.portable.errors import ColieeError
+from coliee_hf.portable.pairs import Pair, probability
+from coliee_hf.portable.ranking import rank
+from coliee_hf.progress import track
+from coliee_hf.run import Run
+from coliee_hf.scorers.base import Scorer
+from coliee_hf.scorers.combine.cross_fit import CrossFit
+from coliee_hf.split import Split
+from coliee_hf.training.settings import Settings
+from coliee_hf.training.stage import AnyStage, Job
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from coliee_hf.portable.batching import PairModel
+
+_CHUNK_PAIRS = 8192
+_SCORING_CODE = (
+    "portable/batching.py",
+    *(f"models/{name}.py" for name in ("attention", "hardware", "prompting")),
+)
+
+
+class ModelScorer(Scorer):
+    """A scorer with a model, which is loaded when first needed and then kept.
+
+    Attributes:
+        model: A folder, or a hub name with an optional `@revision`.
+        precision: `auto` is bfloat16 where the hardware has it, else float32.
+        device: By default the accelerator, if there is one.
+        batch_size: By default, batches are filled to a budget of tokens.
+    """
+
+    model: str
+    precision: loading.Precision = "auto"
+    device: str | None = None
+    batch_size: PositiveInt | None = None
+    _loaded: dict[str, Any] = PrivateAttr(default_factory=dict)
+
+    def fit(self, split: Split, settings: Settings) -> Self:
+        return self.replace(model=loading.pinned(self.model))
+
+    def load(self) -> Any:
+        raise NotImplementedError
+
+    @property
+    def loaded(self) -> Any:
+        key = self.model_dump_json(exclude={"batch_size"})
+        if key not in self._loaded:
+            self._loaded.clear()  # copies of a scorer share this, and only one is in use
+            with failing_as(f"load the model {self.model}"):
+                self._loaded[key] = self.load()
+        return self._loaded[key]
+
+    def identity(self) -> str:
+        """Everything but the texts that the model's outputs depend on."""
+        own = self.model_dump_json(exclude={"model", "batch_size", "output"})
+        return digest(own, loading.fingerprint(self.model))
+
+
+class PairScorer(ModelScorer):
+    """A model that reads a query together with each document.
+
+    Attributes:
+        max_length: Longer pairs are cut in training, and scored in windows.
+        output: A probability or its log-odds.
+        stages: The training, by name. Once fitted, `model` is its result and no stage is left.
+    """
+
+    max_length: int = Field(512, ge=16)
+    output: Literal["probability", "log-odds"] = "probability"
+    stages: dict[str, AnyStage] = Field(default_factory=dict)
+
+    def open(self, folder: "Path", dtype: Any, training: bool) -> "PairModel":
+        raise NotImplementedError
+
+    def few_shot_prefixes(self, split: Split) -> dict[str, str]:
+        """Text to show before a query, by the query's text."""
+        return {}
+
+    def documents(self, split: Split, query: str) -> dict[str, str]:
+        """The texts to pair with a query, by id."""
+        return {doc: split.pool(query)[doc].full for doc in split.choices(query)}
+
+    @property
+    def supervised(self) -> bool:
+        return any(stage.supervised for stage in self.stages.values())
+
+    def held_out(self, folds: int) -> Scorer:
+        return CrossFit(scorer=self, folds=folds) if self.supervised else self
+
+    def scaled(self, size: Size) -> Self:
+        return self.replace(
+            max_length=min(self.max_length, 256),
+            stages={name: stage.scaled(size) for name, stage in self.stages.items()},
+        )
+
+    def operations(self, split: Split, choices: float, settings: Settings) -> float:
+        length = min(self.max_length, 200)
+        trained = sum(stage.tokens(split, choices, length) for stage in self.stages.values())
+        scored = len(split.queries) * choices * length / 4
+        return loading.parameters(self.model) * (6 * trained + 2 * scored)
+
+    def fit(self, split: Split, settings: Settings) -> Self:
+        model = loading.pinned(self.model)
+        unread = {"model", "precision", "device", "batch_size", "output", "stages"}
+        for name, stage in sorted(self.stages.items(), key=lambda item: item[1].order):
+            job = Job(
+                model,
+                split,
+                settings,
+                open=partial(self.open, training=True),
+                reading=self.model_dump_json(exclude=unread),
+                few_shot_prefixes=self.few_shot_prefixes(split),
+            )
+            model = str(stage.run(name, job))
+        return self.replace(model=model, stages={})
+
+    def load(self) -> "PairModel":
+        device, dtype = loading.placement(self.device, self.precision)
+        reader = self.open(loading.locate(self.model), dtype, False)
+        reader.model.to(device)
+        return reader
+
+    def score(self, split: Split) -> Run:
+        if self.stages:
+            raise ColieeError("This scorer has training stages. Fit it before scoring.")
+        few_shot_prefixes = self.few_shot_prefixes(split)
+        documents = {query: self.documents(split, query) for query in split.queries}
+        pairs = [
+            Pair(text, document, few_shot_prefixes.get(text, ""))
+            for query, text in split.queries.items()
+            for document in documents[query].values()
+        ]
+        # Each process scores every n-th pair, and all of them get the whole.
+        count, scores = processes.world_size(), np.empty(len(pairs))
+        own = self._log_odds(pairs[processes.process_index() :: count])
+        for index, part in enumerate(processes.gather(own)):
+            scores[index::count] = part
+        values = map(probability if self.output == "probability" else float, scores.tolist())
+        return {query: rank(ids, [next(values) for _ in ids]) for query, ids in documents.items()}
+
+    def _log_odds(self, pairs: list[Pair]) -> np.ndarray:
+        def compute(missing: list[int]) -> Iterator[tuple[int, bytes]]:
+            for start in range(0, len(missing), _CHUNK_PAIRS):
+                chunk = missing[start : start + _CHUNK_PAIRS]
+                for at, value in self.loaded.score([pairs[i] for i in chunk], self.batch_size):
+                    yield chunk[at], np.float64(value).tobytes()
+
+        shared = digest(digest_source(*_SCORING_CODE), self.identity())
+        keys = [digest(shared, *pair) for pair in pairs]
+        stored = cached(keys, lambda missing: track(compute(missing), "pairs", len(missing)))
+        return np.frombuffer(b"".join(stored))

@@ -1,0 +1,1 @@
+"""The organisers' files of answers: writing, reading, checking and packing them."""

@@ -1,0 +1,147 @@
+"""Reading any system's submission against the queries and documents that it should answer."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from coliee_hf.evaluation.evaluating import LONG_LIST
+from coliee_hf.evaluation.outcome import Part
+from coliee_hf.portable.errors import ColieeError
+from coliee_hf.portable.ranking import rank
+from coliee_hf.run import Answers
+from coliee_hf.split import Data, Split
+from coliee_hf.submission.formats import Format, Line, Submission
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A valid submission, under the data's own ids, and what its author should know."""
+
+    answers: Answers
+    warnings: list[str]
+
+
+class Ids:
+    """Finds an id that is written with or without `.txt` and leading zeros."""
+
+    def __init__(self, names: Collection[str]) -> None:
+        self.names = names
+
+    def find(self, written: str) -> list[str]:
+        """The ids that `written` can mean."""
+        for name in (written, written.removesuffix(".txt")):
+            if name in self.names:
+                return [name]
+        return self._by_key.get(self._key(written), [])
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.names:
+            found.setdefault(self._key(name), []).append(name)
+        return found
+
+    @staticmethod
+    def _key(name: str) -> str:
+        return re.sub(r"(?<!\d)0+(?=\d)", "", name.removesuffix(".txt"))
+
+
+def answered_part(submission: Submission, data: Data) -> Part:
+    """The split that has more of a submission's queries: the test, if they have equally many."""
+    written = {line.query for line in submission.lines}
+
+    def known(split: Split) -> int:
+        return sum(map(bool, map(Ids(split.queries).find, written)))
+
+    if data.test.queries and known(data.test) >= known(data.validation):
+        return "test"
+    return "validation"
+
+
+def read(submission: Submission, split: Split, among: str) -> Checked:
+    """A submission's answers, best first. `among` describes the split in messages."""
+    noted: dict[str, list[Line]] = {}
+    path, form = submission.path, submission.form
+    grouped = _group(submission, split, among, noted)
+    answers = {}
+    for query, lines in grouped.items():
+        if form is Format.VERDICTS:
+            answers[query] = [answer for answer in lines if answer == "Y"]
+            continue
+        answers[query] = _by_score(lines, noted) if form is Format.TREC else list(lines)
+        if split.queries_in_pool and query in lines:
+            noted.setdefault("a query is given as its own answer", []).append(lines[query])
+    warnings = [
+        f"{path}, {_some('line', [line.number for line in lines])}: {what}."
+        for what, lines in noted.items()
+    ]
+    if missing := [query for query in split.queries if query not in answers]:
+        warnings.append(
+            f"{path}: no answer for {len(missing)} of {len(split.queries)} queries "
+            f"({_some('id', missing)}). A missing query counts as zero."
+        )
+    return Checked(answers, warnings)
+
+
+def _group(
+    submission: Submission, split: Split, among: str, noted: dict[str, list[Line]]
+) -> dict[str, dict[str, Line]]:
+    """The lines by query and answer, with every id looked up."""
+    path, form = submission.path, submission.form
+
+    def resolve(ids: Ids, written: str, line: Line, kind: str, place: str) -> str:
+        found = ids.find(written)
+        if len(found) != 1:
+            cause = f"could be {' or '.join(found)}" if found else f"is unknown: it is not {place}"
+            raise ColieeError(f"{path}, line {line.number}: the {kind} {written!r} {cause}.")
+        if written != found[0]:
+            what = f"{kind} ids differ from the organisers' in leading zeros or .txt"
+            noted.setdefault(what, []).append(line)
+        return found[0]
+
+    queries, shared = Ids(split.queries), Ids(split.documents.position)
+    example = next(iter(split.queries), "")
+    grouped: dict[str, dict[str, Line]] = {}
+    for line in submission.lines:
+        place = f"among {among}, whose ids look like {example!r}"
+        query = resolve(queries, line.query, line, "query", place)
+        lines, answer = grouped.setdefault(query, {}), line.answer
+        if form is not Format.VERDICTS:
+            pool = Ids(split.candidates[query].position) if query in split.candidates else shared
+            if not pool.find(answer):  # A label can name a document that the pool lacks.
+                pool = Ids(set(split.gold.get(query, ())))
+            answer = resolve(pool, answer, line, "document", f"a candidate of {line.query}")
+        elif lines and answer not in lines:
+            raise ColieeError(
+                f"{path}, line {line.number}: {line.query} is answered {answer}, but the opposite "
+                f"on line {next(iter(lines.values())).number}."
+            )
+        if lines.setdefault(answer, line) is not line:
+            noted.setdefault("an answer is listed twice, and counts once", []).append(line)
+    return grouped
+
+
+def _by_score(lines: dict[str, Line], noted: dict[str, list[Line]]) -> list[str]:
+    """One query's documents in the order in which trec_eval reads them."""
+    docs = {line.answer: doc for doc, line in lines.items()}
+    order = [docs[written] for written in rank(docs, [line.score for line in lines.values()])]
+    ranks = [float(lines[doc].fields[3]) for doc in order]
+    if ranks != sorted(ranks):
+        what = "ranks disagree with scores; as in trec_eval, scores decide, ties by descending id"
+        noted.setdefault(what, []).append(lines[order[0]])
+    if len(order) > LONG_LIST:
+        what = f"a query has more than the {LONG_LIST} documents that MAP counts"
+        noted.setdefault(what, []).append(lines[order[LONG_LIST]])
+    return order
+
+
+def _some(noun: str, items: Iterable[object]) -> str:
+    """The first few of a list.
+
+    >>> _some("line", [4]), _some("line", range(1, 10))
+    ('line 4', 'lines 1, 2, 3 and 6 more')
+    """
+    names = list(map(str, items))
+    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+    return f"{noun}{'s' * (len(names) > 1)} {', '.join(names[:3])}{more}"
