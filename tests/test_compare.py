@@ -11,7 +11,7 @@ from pytest import approx
 from scipy import stats
 
 from coliee_hf import Split
-from coliee_hf.evaluation.measures import Tally
+from coliee_hf.evaluation.measures import QueryScores
 from coliee_hf.evaluation.outcome import Outcome
 from coliee_hf.evaluation.significance import interval
 from coliee_hf.split import Data
@@ -86,8 +86,8 @@ def test_intervals_agree_with_scipy():
         found = stats.bootstrap((parts, wholes), pooled, paired=True, method="percentile", rng=draw)
         return approx(tuple(found.confidence_interval), abs=0.005)
 
-    assert interval(Tally(one, wholes)) == expected(one)
-    assert interval(Tally(one, wholes), Tally(other, wholes)) == expected(one - other)
+    assert interval(QueryScores(one, wholes)) == expected(one)
+    assert interval(QueryScores(one, wholes), QueryScores(other, wholes)) == expected(one - other)
 
 
 def test_marks_are_corrected_for_the_number_of_pairs(write, compare):
