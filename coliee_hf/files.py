@@ -1,6 +1,7 @@
 """Reading text, and writing outputs so that they are whole or absent."""
 
 import json
+import re
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from charset_normalizer import from_bytes
 from filelock import FileLock
 
 from coliee_hf.portable.errors import ColieeError
@@ -15,25 +17,38 @@ from coliee_hf.portable.errors import ColieeError
 MAX_FILE_BYTES = 64 << 20
 """The largest single text file that is read. The longest known case is under 1 MiB."""
 
+_ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
+_JAPANESE_WORD = re.compile("[ぁ-ヿ\u4e00-\u9fff]{2}")
+
 MANIFEST = ".coliee-files.json"
 _LOCK, _DRAFT, _READY = ".coliee-lock", ".coliee-draft", ".coliee-ready"
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
-    """A UTF-8 file's text, with or without a byte order mark, and with any line ends."""
+    """A file's text, from UTF-8, UTF-16, Shift-JIS or Windows-1252, and with any line ends."""
     try:
         if path.stat().st_size > limit:
             raise ColieeError(f"{path}: larger than the limit of {limit >> 20} MiB for one file.")
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise ColieeError(
-            f"{path}: not UTF-8 text (byte {error.start}). Save it as UTF-8."
-        ) from None
+        text = decode(path.read_bytes())
     except OSError as error:
         raise ColieeError(f"{path}: {error.strerror}.") from None
-    if "\0" in text:
-        raise ColieeError(f"{path}: holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
-    return text
+    if text is None or "\0" in text:
+        raise ColieeError(f"{path}: not text in UTF-8, UTF-16, Shift-JIS or Windows-1252.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode(data: bytes) -> str | None:
+    """The library's own first choice misreads some valid UTF-8, and takes "’s" for a kanji."""
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    best = max(
+        readings,
+        key=lambda reading: (
+            reading.bom or "utf_8" in reading.could_be_from_charset,
+            reading.encoding == "cp1252" or 2 * bool(_JAPANESE_WORD.search(str(reading))),
+        ),
+        default=None,
+    )
+    return None if best is None else str(best)
 
 
 def read_json(path: Path, **options: Any) -> Any:

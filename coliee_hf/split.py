@@ -7,9 +7,14 @@ from typing import Any, Literal, TypeVar
 
 from coliee_hf.cache import digest
 from coliee_hf.portable.errors import ColieeError
+from coliee_hf.portable.language import Language
 from coliee_hf.run import Run
 
 T = TypeVar("T")
+
+TaskName = Literal["task1", "task2", "task3", "task3-joint", "task4"]
+JOINT = "task3-joint"
+"""Task 3 from 2026: a statement's articles, and its Y or N from those."""
 
 
 @dataclass(frozen=True)
@@ -169,3 +174,4 @@ class Data:
     train: Split
     validation: Split
     test: Split
+    language: Language = "en"

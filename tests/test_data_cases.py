@@ -150,7 +150,7 @@ def test_an_empty_case_is_announced(tmp_path, caplog):
         ("task1", task1() | {LABELS1: [{"1": "2"}]}, "neither a list of queries"),
         ("task1", task1() | {LABELS1: {"1": ["x"]}}, "none of the labelled documents"),
         ("task1", task1() | {"train_labels (1).json": {"1": ["9"]}}, "000001 differ"),
-        ("task1", task1() | {"task1_train_files/000013.txt": b"caf\xe9"}, "13.txt: not UTF-8"),
+        ("task1", task1() | {"task1_train_files/000013.txt": b"\0\1"}, "13.txt: not text"),
         ("task1", below("a", task1()) | below("b", task1()), "there twice"),
         ("task2", without(TASK2, "labels"), "its labels"),
         ("task2", without(TASK2, "/525/"), "lacks: 525"),

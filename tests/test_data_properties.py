@@ -15,12 +15,13 @@ from data_files import CODE, CODE_JP, exam, statute, task1, write, xml, zipped
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coliee_hf import ColieeError, Document
+from coliee_hf import ColieeError, Corpus, Document
 from coliee_hf.data import load
 from coliee_hf.data.collection import read_documents, read_queries
 from coliee_hf.data.labels import read_labels
 from coliee_hf.data.qrels import read_qrels
 from coliee_hf.data.questions import read_questions
+from coliee_hf.data.quotations import QuotationReader
 
 words = st.text("abcé中 ,;\"'<&()|0", max_size=20).map(lambda text: f"The {text}x")
 titles = st.text("abé ,;'", max_size=10).map(lambda text: f"T{text}x")
@@ -87,7 +88,8 @@ def test_questions(questions):
         for name, (statement, articles, label) in questions.items()
     ]
     with file("a.xml", xml(*pairs)) as path:
-        read = read_questions(path)
+        reader = QuotationReader(Corpus())
+        read = {n: q.resolved(reader, n) for n, q in read_questions(path).items()}
     assert {n: (q.statement, q.articles, q.label) for n, q in read.items()} == questions
 
 

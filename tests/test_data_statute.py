@@ -77,7 +77,7 @@ def test_years_and_splits(tmp_path):
     assert list(data.validation.queries) == ["H29-2-A", "H29-1-I"]
     assert data.test.groups == {"R1-2-A": "R01", "R1-1-I": "R01"}
     assert data.test.gold == {"R1-2-A": ["8"], "R1-1-I": ["1", "3-2"]}
-    assert not data.test.labels and not data.test.candidates
+    assert not data.test.candidates
     assert data.train.documents is data.validation.documents is data.test.documents
     with pytest.raises(ColieeError, match=r"no year 2022\. It has 2018, 2019, 2020, 2021"):
         load("task3", tmp_path, 2022)
@@ -129,6 +129,11 @@ def test_an_exam_without_yes_or_no(tmp_path, caplog):
     assert "2 earlier questions have no answer" in caplog.text
 
 
+def test_a_label_that_is_neither(tmp_path):
+    with pytest.raises(ColieeError, match="R02-2-A has the label '1'"):
+        load("task4", write(tmp_path, THREE | {R02: exam("R02").replace('"Y"', '"1"')}))
+
+
 def test_a_missing_exam_is_announced(tmp_path, caplog):
     load("task3", write(tmp_path, statute("H29", "R01", "R02")))
     assert "no file for the exam H30" in caplog.text
@@ -172,14 +177,13 @@ ENTITIES = (
         (without(THREE, "civil"), "no Civil Code"),
         (statute("R02"), "R02_en.xml: a year needs"),
         (THREE | {CODE_FILE: ""}, "724-2.txt: no articles"),
-        (THREE | {CODE_FILE: CODE.encode("utf-16")}, "724-2.txt: not UTF-8"),
+        (THREE | {CODE_FILE: b"\0\1"}, "724-2.txt: not text"),
         (THREE | {CODE_FILE: CODE + "Article 2  Again."}, "line 18: Article 2 occurs twice"),
         (THREE | {CODE_FILE: CODE + "Article 11"}, "Article 11 has no text"),
         (THREE | {CODE_FILE: CODE.replace("Article 2 ", "Article 2.")}, "runs on into 'Article 2."),
         (THREE | {R02: exam("R02")[:-20]}, "R02_en.xml: not valid XML"),
         (THREE | {R02: ENTITIES}, "R02_en.xml: declares XML entities"),
         (THREE | {R02: "<dataset/>"}, "no <pair>"),
-        (THREE | {R02: exam("R02").replace('"Y"', '"1"')}, "R02-2-A has the label '1'"),
         (THREE | {R02: exam("R02").replace("2-A", "1-I")}, "R02-1-I occurs twice"),
         (THREE | {R02: exam("R02").replace("t2>", "t3>")}, "needs one <t2>"),
         (THREE | {R02: exam("R02").replace("Article 8", "")}, "no line starts an article"),

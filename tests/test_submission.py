@@ -186,7 +186,7 @@ def test_a_bad_line_is_named(score, task, line, message):
         ("007 9 my_tag", "line 1: the run tag 'my_tag' must be"),
         ("007 9 ABCDEFGHIJKLM", "1 to 12 ASCII"),
         ("\n/* nothing */\n", "holds no answers"),
-        ("007 9 T".encode("utf-16"), "not UTF-8"),
+        (b"007\0", "not text"),
     ],
 )
 def test_a_bad_file_is_named(score, text, message):

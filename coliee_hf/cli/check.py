@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from coliee_hf.cli.options import JsonOption, YearOption
+from coliee_hf.cli.options import JsonOption, LanguageOption, YearOption
 from coliee_hf.portable.errors import ColieeError
 
 
@@ -18,13 +18,14 @@ def check(
         ),
     ] = None,
     year: YearOption = None,
+    language: LanguageOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Read the data, and show the tasks, years and counts that are in it."""
     from coliee_hf.data.source import EXPECTED, Source
     from coliee_hf.data.summary import summarise
 
-    source = Source(data)
+    source = Source(data, language)
     found: dict[str, Any] = {}
     absent, errors = {}, []
     for task, expected in EXPECTED.items():
@@ -34,7 +35,9 @@ def check(
                 absent[task] = f"not found (expected {expected})"
             elif year is not None and year not in years:
                 absent[task] = f"no year {year}"
-            elif years == {None} and found:
+            elif language == "jp" and task in ("task1", "task2") and years != {None}:
+                absent[task] = "in English only"
+            elif years == {None} and any(each["source"] == "own" for each in found.values()):
                 absent[task] = "the same collection"
             else:
                 found[task] = summarise(source, task, year)
@@ -61,6 +64,10 @@ def _show(task: str, summary: dict[str, Any]) -> None:
     print(f"{task}, {summary['year'] or 'no year'} ({summary['source']}): {summary['where']}")
     if summary["years"]:
         print("Years:", *summary["years"])
+    others = [
+        f"--language {other}" for other in summary["languages"] if other != summary["language"]
+    ]
+    print(f"Language: {summary['language']}", *(f"(also {other})" for other in others))
     splits = summary["splits"]
     table = Table("", *(Column(name, justify="right") for name in splits), box=box.SIMPLE_HEAD)
     for count in splits["train"]:

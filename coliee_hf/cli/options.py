@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,5 +13,9 @@ DataOption = Annotated[
 ]
 YearOption = Annotated[
     int | None, typer.Option(help="The competition year. Default: the newest in the data.")
+]
+LanguageOption = Annotated[
+    Literal["en", "jp"] | None,
+    typer.Option(help="English or Japanese, where the data holds both. Default: en."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]

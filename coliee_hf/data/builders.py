@@ -24,13 +24,14 @@ class Coliee(datasets.ArrowBasedBuilder):
         config_name: str | int | None = None,
         data_dir: str | os.PathLike[str] | None = None,
         data_files: Any = None,
+        language: str | None = None,
         **options: Any,
     ) -> None:
         if dataset_name not in DATASETS:
             raise ColieeError(f"No dataset is named {dataset_name!r}. Choose from {[*DATASETS]}.")
         if data_files is not None:
             raise ColieeError("Name the folder or zip with data_dir, not with data_files.")
-        source = Source(None if data_dir is None else os.fspath(data_dir))
+        source = Source(None if data_dir is None else os.fspath(data_dir), language)
         name, self.tables = read_config(source, DATASETS[dataset_name], str(config_name or ""))
         options["hash"] = digest(*(digest(n, _digest(t)) for n, t in self.tables.items()))
         super().__init__(dataset_name=dataset_name, config_name=name, **options)
@@ -61,11 +62,19 @@ def load_dataset(
     data_dir: str | os.PathLike[str] | None = None,
     split: str | None = None,
     cache_dir: str | os.PathLike[str] | None = None,
+    language: str | None = None,
 ) -> Any:
     """`datasets.load_dataset` for the four COLIEE names, with no hook into that library.
 
-    `name` is a competition year, by default the newest, or "corpus".
+    `name` is a competition year, by default the newest, or "corpus". `language`, "en" or
+    "jp", chooses where the data has both.
     """
-    builder = Coliee(dataset_name=path, config_name=name, data_dir=data_dir, cache_dir=cache_dir)
+    builder = Coliee(
+        dataset_name=path,
+        config_name=name,
+        data_dir=data_dir,
+        cache_dir=cache_dir,
+        language=language,
+    )
     builder.download_and_prepare()
     return builder.as_dataset(split)

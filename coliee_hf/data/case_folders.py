@@ -1,18 +1,20 @@
 """Tasks 1 and 2: the folders that hold cases, and which label file belongs to which."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from coliee_hf.data.ids import Spelling, natural, some
+from coliee_hf.data.ids import Spelling, loose, natural, some
 from coliee_hf.data.labels import Labels, read_labels, split_names
 from coliee_hf.data.tree import Tree, closeness
 from coliee_hf.files import read_text
 from coliee_hf.portable.errors import ColieeError
-from coliee_hf.progress import track
+from coliee_hf.progress import log, track
 from coliee_hf.split import Corpus, Split
 
+_LABEL_FILE = re.compile(r"(?=.*label)(task.?\d|train(ing)?|test|no|labels?|\d+|[ _()-])+")
 _INNER = {"task1": "candidates", "task2": "paragraphs"}
 _BASE, _FRAGMENT, _NOTICED = "base_case.txt", "entailed_fragment.txt", "noticed_cases.txt"
 
@@ -39,13 +41,16 @@ class Name:
 
 @dataclass(frozen=True)
 class LabelFile:
+    """With a `fault`, it could not be read, which matters once its labels are needed."""
+
     path: Path
     name: Name
     labels: Labels
+    fault: str = ""
 
     @property
     def has_answers(self) -> bool:
-        return any(self.labels.values())
+        return any(self.labels.values()) or (bool(self.fault) and "no_label" not in self.path.name)
 
 
 @dataclass
@@ -80,19 +85,26 @@ class CaseFolder:
             if role == (file.name.role or self.name.role or ("test", "train")[file.has_answers])
         ]
 
-    def labels(self, role: str) -> Labels:
-        """The queries of these files under the ids that they have here, with their answers."""
+    def labels(self, role: str, needed: Callable[[str], bool] = bool) -> Labels:
+        """The `needed` queries of these files, under the ids that they have here, with answers."""
         merged: Labels = {}
         source: dict[str, Path] = {}
-        for file in self.labelled(role):
+        files = self.labelled(role)
+        if files and all(file.fault for file in files):
+            raise ColieeError(files[0].fault)
+        for file in files:
+            if file.fault:
+                log.warning("Left out: %s", file.fault)
             for written, answers in file.labels.items():
-                query = self.spell(written)
-                if answers and merged.get(query, answers) not in ([], answers):
+                if not needed(query := self.spell(written)):
+                    continue
+                known = merged.get(query)
+                if answers and known and {*map(loose, known)} != {*map(loose, answers)}:
                     raise ColieeError(
                         f"{file.path}: the answers of {query} differ from those in "
                         f"{source[query]}. Keep one."
                     )
-                if not merged.get(query):
+                if not known:
                     merged[query], source[query] = answers, file.path
         if missing := sorted(merged.keys() - set(self.ids), key=natural):
             raise ColieeError(
@@ -126,6 +138,9 @@ class CaseFolder:
             if self.task == "task2":
                 split.contexts[query] = self._read(self.path / query / _BASE)
             if has_gold:
+                if query not in labels and self.name.role == "test":
+                    log.warning("%s is not measured: the labels lack it.", self.path / query)
+                    continue
                 if query not in labels:
                     raise ColieeError(f"{self.path / query}: the labels lack this query.")
                 spell = self.spell if self.flat else Spelling(split.candidates[query])
@@ -142,27 +157,32 @@ class CaseFolder:
         return Corpus({n: read_text(real / names[n]).strip() for n in sorted(names, key=natural)})
 
 
-def find_case_folders(task: str, tree: Tree) -> list[CaseFolder]:
-    """A task's folders. A flat one counts if it has a label file, or is named for the task."""
-    found = _case_folders(tree)
+def find_case_folders(task: str, tree: Tree) -> tuple[list[CaseFolder], list[LabelFile]]:
+    """A task's folders, and its label files that fit none.
+
+    A flat folder counts if it has a label file, or is named for the task.
+    """
+    found, orphans = _case_folders(tree), []
     for path in tree.files(".json"):
         name = Name.of(path, tree)
         if name.task not in (None, task):
             continue
-        expected = "label" in path.name.lower()
-        if not (expected or name.task or name.role):
+        if not ("label" in path.name.lower() or name.task or name.role):
             continue
+        expected = _LABEL_FILE.fullmatch(path.stem.lower())
         try:
             file = LabelFile(path, name, read_labels(tree.real(path)))
-        except ColieeError:
-            if expected:
-                raise
-            continue
+        except ColieeError as error:
+            if not expected:
+                continue
+            file = LabelFile(path, name, {}, str(error))
         if cases := _owner(file, found):
             cases.files.append(file)
-        elif expected and name.task and file.labels:
-            raise ColieeError(f"{path}: no folder has its queries ({some(file.labels, 3)}).")
-    return [s for s in found if s.task == task and (s.files or not s.flat or _is_pool(s))]
+        elif expected and name.task and (file.labels or file.fault):
+            lacking = f"{path}: no folder has its queries ({some(file.labels, 3)})."
+            orphans.append(replace(file, fault=file.fault or lacking))
+    own = [s for s in found if s.task == task and (s.files or not s.flat or _is_pool(s))]
+    return own, orphans
 
 
 def _is_pool(cases: CaseFolder) -> bool:
@@ -192,9 +212,10 @@ def _owner(file: LabelFile, found: list[CaseFolder]) -> CaseFolder | None:
     def fit(cases: CaseFolder) -> tuple[int, ...]:
         known = len(set(cases.spell.each(file.labels)).intersection(cases.ids))
         return (
-            known > 0,
+            known > 0
+            or (bool(file.fault) and (not cases.flat or sum(map(str.isdecimal, cases.ids)) > 1)),
             closeness(file.path, cases.path) if name.task is None else 0,
-            name.year is not None and name.year == cases.name.year,
+            name.year == cases.name.year,
             (name.role == "test") == (cases.name.role == "test"),
             closeness(file.path, cases.path),
             known,
@@ -210,7 +231,7 @@ def _owner(file: LabelFile, found: list[CaseFolder]) -> CaseFolder | None:
     fits = sorted(((fit(s), s) for s in found if possible(s)), key=lambda pair: pair[0])
     if not fits or not fits[-1][0][0]:
         return None
-    if len(fits) > 1 and fits[-1][0] == fits[-2][0]:
+    if len(fits) > 1 and fits[-1][0] == fits[-2][0] and not file.fault:
         raise ColieeError(
             f"{file.path} fits both {fits[-2][1].path} and {fits[-1][1].path}. Keep one."
         )

@@ -1,10 +1,13 @@
 """Tasks 1 and 2, arranged by competition year."""
 
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
 from coliee_hf.data.case_folders import CaseFolder, find_case_folders, with_tests
 from coliee_hf.data.ids import natural, some
+from coliee_hf.data.labels import Labels
 from coliee_hf.data.release import Release, Splits, hold_out
 from coliee_hf.data.tree import Tree
 from coliee_hf.portable.errors import ColieeError
@@ -14,12 +17,21 @@ _FIRST_YEAR, _FIRST_QUERY, _QUERIES_A_YEAR = 2020, 326, 100  # of Task 2's tests
 
 def find(task: str, tree: Tree) -> list[Release]:
     """Each year that the folders of this task can serve."""
+    found, orphans = find_case_folders(task, tree)
+    if orphans and not found:
+        raise ColieeError(orphans[0].fault)
     releases = []
-    for cases, tests in with_tests(find_case_folders(task, tree)):
-        if not (cases.noticed or any(file.has_answers for file in cases.labelled("train"))):
-            raise ColieeError(f"{cases.path}: its labels ({task}_train_labels.json) are missing.")
+    for cases, tests in with_tests(found):
         releases += (_task1_releases if task == "task1" else _task2_releases)(cases, tests)
+    if task == "task1":
+        releases += [Release.faulty(f.name.year, f.path, f.fault) for f in orphans if f.name.year]
     return releases
+
+
+def _training_labels(cases: CaseFolder, needed: Callable[[str], bool] = bool) -> Labels:
+    if not (cases.noticed or any(file.has_answers for file in cases.labelled("train"))):
+        raise ColieeError(f"{cases.path}: its labels ({cases.task}_train_labels.json) are missing.")
+    return cases.labels("train", needed)
 
 
 def _task1_releases(cases: CaseFolder, tests: list[CaseFolder]) -> list[Release]:
@@ -27,17 +39,19 @@ def _task1_releases(cases: CaseFolder, tests: list[CaseFolder]) -> list[Release]
     named = [cases.name.year, *(file.name.year for file in cases.files)]
     named += [test.name.year for test in tests]
     year = next(filter(None, named), 2021 if cases.flat else 2019 if cases.noticed else 2020)
-    for test in tests:
-        if test.name.year not in (None, year):
-            raise ColieeError(f"{test.path}: the training files of that year are missing.")
+    lacking = "the training files of that year are missing."
+    others = [test for test in tests if test.name.year not in (None, year)]
+    releases = [Release.faulty(t.name.year, t.path, f"{t.path}: {lacking}") for t in others]
+    tests = [test for test in tests if test.name.year in (None, year)]
     if len(tests) > 1:
-        raise ColieeError(f"{tests[0].path} and {tests[1].path} are both the test. Keep one.")
+        twice = f"{tests[0].path} and {tests[1].path} are both the test. Keep one."
+        return [*releases, Release.faulty(year, cases.path, twice)]
     read = partial(_task1, cases, tests[0] if tests else None)
-    return [Release(year, cases.path, read, pooled=cases.flat)]
+    return [*releases, Release(year, cases.path, read, pooled=cases.flat)]
 
 
 def _task1(cases: CaseFolder, tested: CaseFolder | None) -> Splits:
-    labels = cases.labels("train")
+    labels = _training_labels(cases)
     train, validation = hold_out(cases.split(list(labels) if cases.flat else cases.ids, labels))
     if tested is None:
         asked = cases.labels("test") if cases.flat else {}
@@ -87,13 +101,19 @@ def _year(query: str) -> int:
 
 def _test_year(cases: CaseFolder, test: CaseFolder) -> int | None:
     """The year of an old test folder, most of which the training files already hold."""
-    known = {cases.query(query): _year(query) for query in cases.ids}
-    years = Counter(known.get(test.query(query)) for query in test.ids)
+    known = {text: _year(query) for query, text in _fragments(cases)}
+    years = Counter(known.get(text) for _, text in _fragments(test))
     return next((y for y, n in years.items() if 2 * n > len(test.ids) and y != _year("1")), None)
 
 
+def _fragments(cases: CaseFolder) -> Iterator[tuple[str, str]]:
+    for query in cases.ids:
+        with suppress(ColieeError):  # a run that needs this query will say so
+            yield query, cases.query(query)
+
+
 def _task2(cases: CaseFolder, tested: CaseFolder, year: int) -> Splits:
-    labels = cases.labels("train")
+    labels = _training_labels(cases, lambda query: not query.isdecimal() or _year(query) <= year)
     earlier = cases.split([query for query in cases.ids if _year(query) < year], labels)
     if tested is cases:
         test = cases.split([query for query in cases.ids if _year(query) == year], labels)

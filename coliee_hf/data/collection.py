@@ -6,7 +6,7 @@ from pathlib import Path
 
 from coliee_hf.data import records
 from coliee_hf.data.ids import natural, some
-from coliee_hf.data.statute import count_heads, read_code
+from coliee_hf.data.statute import articles, read_code
 from coliee_hf.data.tree import Tree
 from coliee_hf.files import read_text
 from coliee_hf.portable.errors import ColieeError
@@ -37,11 +37,13 @@ def read_queries(path: str | Path) -> dict[str, str]:
 def _read(path: Path, columns: records.Columns) -> dict[str, Document]:
     tree = Tree(path)
     entries: _Entries
+    if tree.faults:
+        raise ColieeError(tree.faults[0])
     if tree.folders:
         entries = _files(tree)
     elif path.suffix.lower() in records.SUFFIXES or "||" in next(records.lines(path), ("", ""))[1]:
         entries = records.read_table(path, columns)
-    elif count_heads(read_text(path)):
+    elif articles(read_text(path)):
         return dict(read_code(path))
     else:
         raise ColieeError(

@@ -1,188 +1,178 @@
 """Tasks 3 and 4: the Civil Code and its exams, arranged by competition year."""
 
-import re
-from collections import Counter
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
+from functools import partial, reduce
 from pathlib import Path
 
+from coliee_hf.data import statute, statute_xml
+from coliee_hf.data.exam_files import (
+    ExamFile,
+    by_year,
+    exam_name,
+    find_codes,
+    find_exam_files,
+    opening,
+)
 from coliee_hf.data.ids import some
-from coliee_hf.data.questions import Question, read_questions
+from coliee_hf.data.questions import Field, Question
+from coliee_hf.data.quotations import QuotationReader
 from coliee_hf.data.release import Release, Splits
-from coliee_hf.data.statute import count_heads, is_japanese, read_code
 from coliee_hf.data.tree import Tree, closeness
 from coliee_hf.files import read_text
 from coliee_hf.portable.errors import ColieeError
+from coliee_hf.portable.language import LANGUAGES
 from coliee_hf.split import Corpus, Document, Split
 
-_EXAM = re.compile(r"(?<![a-z\d])([HR])(\d\d?)(?![a-z\d])", re.IGNORECASE)
-_ERAS = {"H": 1989, "R": 2019}  # H29 is the test of 2018, and R01 that of 2020
 _FIRST_YEAR = 2018  # earlier competitions did not take one exam a year
 _VALIDATION = {2020: "H29"}  # as in the paper; any other year takes its last earlier exam
-
-
-@dataclass(frozen=True)
-class _ExamFile:
-    """A file of questions: a past exam, or the organisers' test file."""
-
-    path: Path
-    questions: dict[str, Question]
-    year: int | None
-    is_test: bool
-
-    @property
-    def has_articles(self) -> bool:
-        return any(question.articles for question in self.questions.values())
-
-    def overlaps(self, other: "_ExamFile") -> bool:
-        statements = {question.statement for question in other.questions.values()}
-        return any(question.statement in statements for question in self.questions.values())
+_CODE_NAMES = {"en": "civil_code_en-1to724-2.txt", "jp": "civil.xml or civil_code_jp-1to724-2.txt"}
 
 
 def find(task: str, tree: Tree) -> list[Release]:
     """Each year that a Code and the question files nearest to it can serve."""
-    files = [path for path in tree.files(".xml") if _holds_questions(tree.real(path))]
-    if not files:
+    if not (files := find_exam_files(tree)):
         return []
-    papers = [_read_paper(path, tree) for path in files]
-    codes = _find_codes(tree)
-    releases = []
-    for japanese in (False, True):
-        texts = [path for path in codes if is_japanese(read_text(tree.real(path))) == japanese]
-        asked = [paper for paper in papers if _in_japanese(paper) == japanese]
-        if asked and not texts and (not japanese or len(asked) == len(papers)):
-            name = f"civil_code_{'jp' if japanese else 'en'}-1to724-2.txt"
-            raise ColieeError(f"{tree.root}: has {asked[0].path.name}, but no Civil Code ({name}).")
+    codes, releases, faults = find_codes(tree), [], []
+    for language in LANGUAGES:
+        asked = [file for file in files if file.language == language]
+        texts = [path for path in codes if codes[path] == language]
+        if asked and not texts:
+            name = _CODE_NAMES[language]
+            faults.append(f"{tree.root}: has {asked[0].path.name}, but no Civil Code ({name}).")
+            releases.append(Release.faulty(None, asked[0].path, faults[-1], language))
         for code in texts:
-            own = [p for p in asked if _is_nearest(code, texts, p.path)]
-            exams = _by_year(task, own)
-            newest = max((y for y, paper in exams.items() if not paper.is_test), default=0)
+            own = [file for file in asked if _is_nearest(code, texts, file.path)]
+            exams = by_year(own, wants_articles=task == "task4")
+            newest = max((y for y, forms in exams.items() if not forms[0].is_test), default=0)
             for year in [y for y in list(exams)[1:] if y >= min(_FIRST_YEAR, max(exams))]:
-                read = partial(_splits, task, tree.real(code), exams, year)
-                releases.append(Release(year, code, read, (not japanese, newest, max(exams))))
-    if not releases:
-        raise ColieeError(
-            f"{files[0]}: a year needs a test exam and an earlier one (riteval_*.xml)."
-        )
+                read = partial(_splits, task, tree, code, exams, year)
+                preference = (language == "en", newest, max(exams), code.suffix == ".xml")
+                releases.append(Release(year, code, read, preference, language=language))
+    if not any(release.year for release in releases):
+        faults += [file.fault for file in files if file.fault]
+        needs = f"{files[0].path}: a year needs a test exam and an earlier one (riteval_*.xml)."
+        raise ColieeError([*faults, needs][0])
     return releases
 
 
-def _holds_questions(path: Path) -> bool:
-    if path.name.lower().startswith(("riteval", "testdata")):
-        return True
-    with path.open("rb") as file:
-        return b"<t2" in file.read(1 << 16)
+def _is_nearest(code: Path, codes: list[Path], exam: Path) -> bool:
+    return closeness(code, exam) == max(closeness(other, exam) for other in codes)
 
 
-def _find_codes(tree: Tree) -> list[Path]:
-    """The files named as the organisers name the Code, or else those that read like one."""
-    loose = [
-        folder / name
-        for folder, names in tree.folders.items()
-        for name in names
-        if re.fullmatch(r"(?!base_case|entailed_|noticed_|readme|\w?\d+\.).*\.txt", name.lower())
+def _read_code(tree: Tree, path: Path, notes: list[str]) -> list[statute.Article]:
+    """`civil.xml` has no headings, so they come from the government's XML, if it lies beside it."""
+    if path.suffix.lower() != ".xml":
+        return statute.articles(read_text(tree.real(path)))
+    beside = (file for file in tree.files(".xml") if file.parent == path.parent)
+    headings: statute_xml.Headings = {}
+    for law in (file for file in beside if ">民法</LawTitle>" in opening(tree.real(file))):
+        try:
+            headings = statute_xml.read_headings(tree.real(law))
+        except ColieeError as error:
+            notes.append(f"The Code is read without its headings. {error}")
+    return statute_xml.read_articles(tree.real(path), headings)
+
+
+def _splits(
+    task: str, tree: Tree, code_file: Path, exams: dict[int, list[ExamFile]], year: int
+) -> Splits:
+    notes: list[str] = []
+    articles = _read_code(tree, code_file, notes)
+    code = statute.as_corpus(articles, code_file)
+    deleted = len(articles) - len(code)
+    facts = [
+        f"The Code has {len(articles)} article heads, {deleted} deleted: {len(code)} articles."
     ]
-    named = [path for path in loose if re.match(r"civil.?code", path.name.lower())]
-    return named or [path for path in loose if count_heads(read_text(tree.real(path))) > 1]
-
-
-def _is_nearest(code: Path, codes: list[Path], paper: Path) -> bool:
-    return closeness(code, paper) == max(closeness(other, paper) for other in codes)
-
-
-def _in_japanese(paper: _ExamFile) -> bool:
-    return is_japanese("".join(question.statement for question in paper.questions.values()))
-
-
-def _year(name: str) -> int | None:
-    match = _EXAM.search(name)
-    return _ERAS[match[1].upper()] + int(match[2]) if match else None
-
-
-def _exam_name(year: int) -> str:
-    era = "R" if year > _ERAS["R"] else "H"
-    return f"{era}{year - _ERAS[era]:02}"
-
-
-def _read_paper(path: Path, tree: Tree) -> _ExamFile:
-    """The file's name gives its exam. Where it does not, most of its ids do."""
-    questions = read_questions(tree.real(path))
-    year = _year(path.name) or Counter(map(_year, questions)).most_common(1)[0][0]
-    labelled = any(question.label for question in questions.values())
-    is_test = not labelled and ("test" in path.name.lower() or not _year(path.name))
-    return _ExamFile(path, questions, year, is_test)
-
-
-def _by_year(task: str, papers: list[_ExamFile]) -> dict[int, _ExamFile]:
-    """One file a year: the exam with its answers, else the task's own test file, else the other."""
-    past = {paper.year: paper for paper in papers if paper.year and not paper.is_test}
-    if not past:
-        return {}
-    following = max(past) + 1
-
-    def year(paper: _ExamFile) -> int:
-        """A test file follows the exams, unless it is an old one that they have taken in."""
-        if paper.year in past and paper.is_test and not paper.overlaps(past[paper.year]):
-            return following
-        return min(paper.year or following, following)
-
-    def rank(paper: _ExamFile) -> tuple[bool, bool]:
-        return not paper.is_test, paper.is_test and paper.has_articles == (task == "task4")
-
-    chosen: dict[int, _ExamFile] = {}
-    for paper in sorted(papers, key=rank, reverse=True):
-        rival = chosen.setdefault(year(paper), paper)
-        if rank(rival) == rank(paper) and rival.questions != paper.questions:
-            raise ColieeError(
-                f"{rival.path} and {paper.path} differ, and are for the same year. Keep one."
-            )
-    return dict(sorted(chosen.items()))
-
-
-def _splits(task: str, code_file: Path, exams: dict[int, _ExamFile], year: int) -> Splits:
-    code = read_code(code_file)
+    reader, splits = QuotationReader(code), []
     years = [other for other in exams if other <= year]
     seen: dict[str, Path] = {}
-    for paper in (exams[other] for other in years[:-1]):
-        for name in paper.questions:
-            if seen.setdefault(name, paper.path) != paper.path:
-                raise ColieeError(f"{paper.path}: the id {name} is also in {seen[name]}.")
-    *earlier, test = (_split(task, code, exams[other], _exam_name(other)) for other in years)
-    answered = [s.select(s.labels if task == "task4" else s.gold) for s in earlier]
-    notes = []
-    if gaps := [_exam_name(other) for other in range(years[0], year) if other not in exams]:
+    for other in years:
+        file, questions = exams[other][0], _one_exam(exams[other], reader, notes)
+        facts += [f"{name}: {slip}." for name, q in questions.items() for slip in q.slips]
+        needed: list[Field] = ["statement"] if task == "task3" else ["statement", "label"]
+        needed += ["articles"] if task == "task4" or not file.is_test else []
+        for name, question in list(questions.items()):
+            if fault := next((question.faults[f] for f in needed if f in question.faults), None):
+                if other == year:
+                    raise ColieeError(fault)
+                notes.append(f"{fault} It is left out of training.")
+                del questions[name]
+            elif other < year and seen.setdefault(name, file.path) != file.path:
+                raise ColieeError(f"{file.path}: the id {name} is also in {seen[name]}.")
+        splits.append(_split(task, code, questions, exam_name(other), file.is_test))
+    *earlier, test = splits
+    answered = [s.select(s.gold) if task != "task4" else s for s in earlier]
+    answered = [s.select(s.labels) if task != "task3" else s for s in answered]
+    if gaps := [exam_name(other) for other in range(years[0], year) if other not in exams]:
         notes.append(f"There is no file for the exam {some(gaps)}.")
     if left := sum(len(s.queries) for s in earlier) - sum(len(s.queries) for s in answered):
         notes.append(f"{left} earlier questions have no answer, and are left out of training.")
     if not (answered := [split for split in answered if split.queries]):
-        raise ColieeError(f"{exams[years[-2]].path}: no exam before {year} has its answers.")
+        raise ColieeError(f"{exams[years[-2]][0].path}: no exam before {year} has its answers.")
     chosen = [n for n, s in enumerate(answered) if _VALIDATION.get(year) in s.groups.values()]
     validation = answered.pop(chosen[0] if chosen else -1)
-    train = Split({}, code)
-    for split in answered:
-        train = train.join(split)
-    if (named := exams[year].year or year) > year:
-        notes.append(f"{exams[year].path} is of {named}, but counts as {year}: exams are missing.")
-    heads = count_heads(read_text(code_file))
-    fact = f"The Code has {heads} article heads, {heads - len(code)} deleted: {len(code)} articles."
-    return Splits(train, validation, test, notes, [fact])
+    if (named := (file := exams[year][0]).year or year) > year:
+        notes.append(f"{file.path} is of {named}, but counts as {year}: exams are missing.")
+    unused = (file.fault for other in exams if other > year for file in exams[other])
+    facts += [f"Not needed for {year}: {fault}" for fault in unused if fault]
+    return Splits(reduce(Split.join, answered, Split({}, code)), validation, test, notes, facts)
 
 
-def _split(task: str, code: Corpus, paper: _ExamFile, exam: str) -> Split:
-    questions = paper.questions
+def _one_exam(
+    forms: list[ExamFile], reader: QuotationReader, notes: list[str]
+) -> dict[str, Question]:
+    """An exam's questions. What one of its forms lacks, or has a fault in, another may give."""
+    if not (sound := [file for file in forms if not file.fault]):
+        raise ColieeError(forms[0].fault)
+    notes += [f"{file.fault} {sound[0].path} is read in its place." for file in forms if file.fault]
+    merged: dict[str, Question] = {}
+    for file in sound:
+        rivals = f"{sound[0].path} and {file.path}"
+        if merged and 2 * len(merged.keys() & file.questions) < min(
+            len(merged), len(file.questions)
+        ):
+            raise ColieeError(f"{rivals} differ, and are for the same year. Keep one.")
+        for name, written in file.questions.items():
+            question = written.resolved(reader, f"{file.path}: {name}")
+            merged[name] = _merged(
+                merged.get(name, question), question, f"{rivals} differ in {name}"
+            )
+    return merged
+
+
+def _merged(one: Question, other: Question, differ: str) -> Question:
+    if one is other:
+        return one
+    values, faults = {}, {}
+    fields: tuple[Field, ...] = ("statement", "label", "articles")
+    for name in fields:
+        readings = [getattr(q, name) for q in (one, other) if name not in q.faults]
+        given = list(filter(None, readings))
+        if name == "articles":  # a form that quotes an article has what the Code may lack
+            given.sort(key=lambda articles: not any(articles.values()))
+        values[name] = given[0] if given else getattr(one, name)
+        if len({frozenset(v) if name == "articles" else "".join(v.split()) for v in given}) > 1:
+            faults[name] = f"{differ}: its {name}. Keep one."
+        elif not given and len(readings) < 2:
+            faults[name] = (one.faults | other.faults)[name]
+    return Question(**values, faults=faults, slips=one.slips + other.slips)
+
+
+def _split(
+    task: str, code: Corpus, questions: dict[str, Question], exam: str, is_test: bool
+) -> Split:
+    """Only Task 4 gets the given articles."""
     split = Split(
         {name: question.statement for name, question in questions.items()},
         code,
         gold={name: list(q.articles) for name, q in questions.items() if q.articles},
+        labels={name: q.label for name, q in questions.items() if q.label},
         groups=dict.fromkeys(questions, exam),
     )
-    if task == "task3":
-        return split.unlabelled() if paper.is_test else split
-    return replace(
-        split,
-        labels={name: question.label for name, question in questions.items() if question.label},
-        candidates={n: given for n, q in questions.items() if (given := _given(code, q))},
-    )
+    if task != "task4":
+        return split.unlabelled() if is_test else split
+    given = {name: _given(code, question) for name, question in questions.items()}
+    return replace(split, candidates={name: own for name, own in given.items() if own})
 
 
 def _given(code: Corpus, question: Question) -> Corpus:

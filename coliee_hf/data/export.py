@@ -47,11 +47,18 @@ Open it with `datasets.load_dataset(FOLDER, "{default}")`.
 """
 
 
-def export(task: str, out: Path, data: Path | None = None, year: int | None = None) -> None:
+def export(
+    task: str,
+    out: Path,
+    data: Path | None = None,
+    year: int | None = None,
+    language: str | None = None,
+) -> None:
     """Write one year, or every year, as `CONFIG/SPLIT.parquet` below `out`, with a `README.md`."""
-    source = Source(data)
+    source = Source(data, language)
     newest = source.release(task, year)
-    years = {year} if year else {release.year for release in source.releases(task)}
+    same = (r for r in source.releases(task) if r.language == newest.language)
+    years = {year} if year else {release.year for release in same}
     configs: dict[str, dict[str, pa.Table]] = {}
     for each in sorted(years, key=lambda each: -(each or 0)):
         loaded = source.load(task, each)
@@ -108,10 +115,13 @@ def main(task: str) -> None:
             ),
         ] = None,
         year: Annotated[int | None, typer.Option(help="One year only. Default: all.")] = None,
+        language: Annotated[
+            str | None, typer.Option(help="en or jp, where both are there.")
+        ] = None,
     ) -> None:
         """Export the organisers' files as a parquet folder with a dataset card."""
         try:
-            export(task, out, data, year)
+            export(task, out, data, year, language)
         except (ColieeError, OSError) as error:
             sys.exit(f"error: {error}")
         print(f"Wrote {out}")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 
 def bare(name: str) -> str:
@@ -20,6 +21,15 @@ def natural(name: str) -> tuple[list[str | tuple[int, str]], str]:
     return [(len(part), part) if i % 2 else part for i, part in enumerate(parts)], name
 
 
+def loose(name: str) -> str:
+    """What the spellings of one id have in common.
+
+    >>> loose("027.txt"), loose("R01-02-A")
+    ('27', 'R1-2-A')
+    """
+    return re.sub(r"(?<!\d)0+(?=\d)", "", bare(name))
+
+
 class Spelling:
     """Finds the id that a name stands for. An unknown or ambiguous name stays as it is.
 
@@ -30,14 +40,21 @@ class Spelling:
 
     def __init__(self, ids: Collection[str]) -> None:
         self._ids = ids
-        self._unpadded: dict[str, list[str]] = {}
-        for name in ids:
-            self._unpadded.setdefault(name.lstrip("0"), []).append(name)
+
+    def find(self, name: str) -> list[str]:
+        """The ids that a name can mean."""
+        exact = (spelt for spelt in (name, bare(name)) if spelt in self._ids)
+        return [*exact][:1] or self._by_loose.get(loose(name), [])
+
+    @cached_property
+    def _by_loose(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self._ids:
+            found.setdefault(loose(name), []).append(name)
+        return found
 
     def __call__(self, name: str) -> str:
-        if name in self._ids:
-            return name
-        matches = self._unpadded.get(bare(name).lstrip("0"), [])
+        matches = self.find(name)
         return matches[0] if len(matches) == 1 else bare(name)
 
     def each(self, names: Iterable[str]) -> list[str]:

@@ -1,63 +1,85 @@
 """The question XML of Tasks 3 and 4."""
 
-from dataclasses import dataclass
+import re
+import unicodedata
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 from xml.etree.ElementTree import Element
 
-from defusedxml import DefusedXmlException, ElementTree
-
-from coliee_hf.data.statute import quoted_articles
-from coliee_hf.files import read_text
+from coliee_hf.data.quotations import QuotationReader
+from coliee_hf.data.statute_xml import lines_of, read_xml
+from coliee_hf.numerals import article_id
 from coliee_hf.portable.errors import ColieeError
+
+Field = Literal["statement", "articles", "label"]
+
+_LABELS = {"Y": "Y", "YES": "Y", "N": "N", "NO": "N", "": ""}
 
 
 @dataclass(frozen=True)
 class Question:
-    """A statement, the text of its articles by id ("" if only named), and "Y", "N" or ""."""
+    """One `<pair>`.
+
+    Attributes:
+        label: "Y", "N" or "".
+        articles: The text of each article by id, which is "" if it is only named.
+        quotation: The text of `<t1>`, until `resolved` has made articles of it.
+        faults: Why a field could not be read. A run that does not need the field goes on.
+        slips: How each typing slip was read.
+    """
 
     statement: str
-    articles: dict[str, str]
     label: str
+    articles: dict[str, str]
+    quotation: str = ""
+    faults: dict[Field, str] = field(default_factory=dict)
+    slips: tuple[str, ...] = ()
+
+    def resolved(self, reader: QuotationReader, where: str) -> "Question":
+        """The question with the articles that its `<t1>` quotes."""
+        if self.articles or not self.quotation:
+            return self
+        try:
+            read = reader.read(self.quotation)
+        except ColieeError as error:
+            fault = f'{where}: in its <t1>, {error}. Start each article\'s line with "Article 9".'
+            return replace(self, faults=self.faults | {"articles": fault})
+        articles = {name: "\n".join(lines) for name, lines in read.lines.items()}
+        return replace(self, articles=articles, slips=self.slips + tuple(read.slips))
 
 
 def read_questions(path: Path) -> dict[str, Question]:
     """The questions of one file, by id and in its order."""
-    try:
-        root = ElementTree.fromstring(read_text(path).lstrip())
-    except DefusedXmlException:
-        raise ColieeError(f"{path}: declares XML entities, which are not read.") from None
-    except ElementTree.ParseError as error:
-        raise ColieeError(f"{path}: not valid XML: {error}.") from None
     questions: dict[str, Question] = {}
-    for number, pair in enumerate(root.findall(".//{*}pair"), 1):
+    for number, pair in enumerate(read_xml(path).findall(".//{*}pair"), 1):
         name = pair.get("id", "").strip()
         if len(name.split()) != 1:
             raise ColieeError(f"{path}: pair {number} needs an id, without spaces.")
-        if name in questions:
-            raise ColieeError(f"{path}: the id {name} occurs twice.")
-        questions[name] = _question(pair, f"{path}: {name}")
+        question = _question(pair, f"{path}: {name}")
+        if questions.setdefault(name, question) != question:
+            twice = f"{path}: the id {name} occurs twice."
+            questions[name] = replace(question, faults={"statement": twice})
     if not questions:
         raise ColieeError(f"{path}: no <pair> elements.")
     return questions
 
 
 def _question(pair: Element, where: str) -> Question:
-    label = pair.get("label", "").strip().upper()
-    if label not in ("Y", "N", ""):
-        raise ColieeError(f"{where} has the label {pair.get('label')!r}, not Y or N.")
+    faults: dict[Field, str] = {}
+    label = unicodedata.normalize("NFKC", pair.get("label", "")).strip().upper()
+    if label not in _LABELS:
+        faults["label"] = f"{where} has the label {pair.get('label')!r}, not Y or N."
     if len(pair.findall("{*}t2")) != 1:
-        raise ColieeError(f"{where} needs one <t2>, the statement.")
-    quoted = _text(pair, "t1")
-    articles = {
-        name: "\n".join(article.itertext()).strip()
-        for article in pair.findall(".//{*}article")
-        if (name := article.get("id", "").strip())
-    } or quoted_articles(quoted)
-    if quoted and not articles:
-        raise ColieeError(f'{where} has a <t1> in which no line starts an article ("Article 9").')
-    return Question(_text(pair, "t2"), articles, label)
-
-
-def _text(pair: Element, tag: str) -> str:
-    text = "\n".join("".join(element.itertext()) for element in pair.findall("{*}" + tag))
-    return "\n".join(line.strip() for line in text.strip().splitlines())
+        faults["statement"] = f"{where} needs one <t2>, the statement."
+    articles, slips = {}, []
+    for article in pair.findall(".//{*}article"):
+        text = "\n".join(lines_of([article]))
+        written = article.get("id", "").strip()
+        for number in filter(None, re.split(r"\s*[,，、;\n]\s*", written or text)):
+            if not (name := article_id(re.sub(r"[(（].*|第\w{1,3}[項号]", "", number))):
+                faults["articles"] = f"{where} names the article {number[:20]!r}, with no number."
+            articles[name] = text if written else ""
+            slips += [f"read {number!r} as Article {name}"] * (name != number)
+    statement, quotation = ("\n".join(lines_of(pair.findall(t))) for t in ("{*}t2", "{*}t1"))
+    return Question(statement, _LABELS.get(label, ""), articles, quotation, faults, tuple(slips))

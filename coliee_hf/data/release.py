@@ -6,6 +6,7 @@ from pathlib import Path
 
 from coliee_hf.data.ids import natural, some
 from coliee_hf.portable.errors import ColieeError
+from coliee_hf.portable.language import Language
 from coliee_hf.split import Split
 
 
@@ -30,6 +31,7 @@ class Release:
         read: Reads the splits.
         preference: Among downloads that serve the same year, the highest is used.
         pooled: The queries share one pool of documents.
+        language: Known for the statute tasks; any other's is that of its queries.
     """
 
     year: int | None
@@ -37,15 +39,31 @@ class Release:
     read: Callable[[], Splits]
     preference: tuple[int, ...] = ()
     pooled: bool = True
+    language: Language | None = None
+
+    @classmethod
+    def faulty(
+        cls, year: int | None, where: Path, fault: str, language: Language | None = None
+    ) -> "Release":
+        """A release that cannot be read, which only matters to a run that chooses it."""
+
+        def read() -> Splits:
+            raise ColieeError(fault)
+
+        return cls(year, where, read, (-1,), language=language)
 
 
 def choose(releases: list[Release], year: int | None, what: str) -> Release:
     """The release of this year, or of the newest."""
-    years = sorted({release.year for release in releases}, key=lambda year: year or 0)
+    years = sorted({release.year for release in releases if release.year})
+    if not years and releases[0].language:  # exams that lack their Code: reading them says so
+        return releases[0]
     if year is not None and year not in years:
-        known = f"It has {some(years, 30)}" if years[0] else "Your own collection has no years"
+        known = f"It has {some(years, 30)}" if years else "Your own collection has no years"
         raise ColieeError(f"{what} has no year {year}. {known}.")
-    matches = [release for release in releases if release.year == (year or years[-1])]
+    matches = [
+        release for release in releases if release.year == (year or max(years, default=None))
+    ]
     best = max(release.preference for release in matches)
     first, *others = (release for release in matches if release.preference == best)
     if others:

@@ -1,18 +1,15 @@
-"""Statute text in English or Japanese: the Civil Code, and the articles quoted with a question."""
+"""A statute as plain text, in English or Japanese."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
 from coliee_hf.files import read_text
+from coliee_hf.numerals import NUMBER, article_id
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.split import Corpus, Document
 
-_DIGITS = "〇一二三四五六七八九"
-_UNITS = {"十": 10, "百": 100, "千": 1000}
-_NUMBER = rf"[\d{_DIGITS}十百千]{{1,12}}"
 _LEVELS = ("part", "chapter", "section", "subsection", "division"), "編章節款目"
 
 _HEADING = re.compile(
@@ -20,53 +17,63 @@ _HEADING = re.compile(
     r"(?:\s+(?P<title>[^a-z\s].*)(?<![.;:,]))?"
 )
 _HEADING_JP = re.compile(
-    rf"第{_NUMBER}(?P<level>[{_LEVELS[1]}])(?:の{_NUMBER})*(?:\s+(?P<title>.*))?"
+    rf"第{NUMBER}(?P<level>[{_LEVELS[1]}])(?:の{NUMBER})*(?:\s+(?P<title>.*))?"
 )
 _CAPTION = r"[(（](?P<caption>(?![a-z\d])(?:[^()（）]|[(（][^()（）]*[)）])+)[)）]"
-_CAPTION_LINE = re.compile(_CAPTION)
+CAPTION = re.compile(_CAPTION)
 # What follows a head starts a sentence or a paragraph; a reference runs on in lower case.
 _HEAD = re.compile(
     rf"(?:{_CAPTION}\s*)?(?:Article|ARTICLE)\s*(?P<id>\d{{1,12}}(?:[-‐‑–]\d{{1,12}})*)"
     r"(?:$|\s*(?=\(\d+\)\s*(?:$|[^a-z\s,.;]))|\s+(?=[A-Z\"“'‘\[]|\(Deleted\)))(?P<text>.*)"
 )
 _HEAD_JP = re.compile(
-    rf"(?:{_CAPTION}\s*)?第(?P<id>{_NUMBER}条(?:の{_NUMBER})*)(?:$|\s+)(?P<text>.*)"
+    rf"(?:{_CAPTION}\s*)?第(?P<id>{NUMBER}条(?:の{NUMBER})*)(?:$|\s+)(?P<text>.*)"
 )
 _DELETED = re.compile(r"[(\[]?(?:Deleted|削除)[)\]]?\.?", re.IGNORECASE)
 _DELETED_RANGE = re.compile(
     rf"(?:Articles?\s+[\d-]+\s+(?:to|through|and)\s+(?:Article\s+)?[\d-]+"
-    rf"|第{_NUMBER}条\S*)\s+{_DELETED.pattern}"
+    rf"|第{NUMBER}条\S*)\s+{_DELETED.pattern}"
 )
 _LIKE_A_HEAD = re.compile(r"\S{0,8}\s?(?i:article)\s*\d[\d-]*(?:[.:]\s|\s+[-–—]|\s\s)")
-_KANA = re.compile("[ぁ-ヿ]")
 
 
 @dataclass
-class _Article:
+class Article:
+    """An article as it is written. `place` is where it starts, such as "line 3"."""
+
     id: str
-    line: int
+    place: str
     caption: str
     headings: tuple[str, ...]
     lines: list[str] = field(default_factory=list)
 
+    @property
+    def deleted(self) -> bool:
+        return bool(self.lines and _DELETED.fullmatch(self.lines[0]))
 
-def is_japanese(text: str) -> bool:
-    return len(_KANA.findall(text[:5000])) > len(text[:5000]) / 50
+
+def head(line: str) -> re.Match[str] | None:
+    """The caption, id and first text of a line that starts an article."""
+    return _HEAD.fullmatch(line) or _HEAD_JP.fullmatch(line)
 
 
-def count_heads(text: str) -> int:
-    """How many articles start in a text, deleted ones included."""
-    return len(_articles(text))
+def heading(line: str) -> re.Match[str] | None:
+    """The level and title of a line that starts a part, a chapter or the like."""
+    return _HEADING.fullmatch(line) or _HEADING_JP.fullmatch(line)
 
 
 def read_code(path: Path) -> Corpus:
     """A statute's articles, less the deleted ones."""
+    return as_corpus(articles(read_text(path)), path)
+
+
+def as_corpus(found: list[Article], path: Path) -> Corpus:
     documents: dict[str, Document] = {}
-    for article in _articles(read_text(path)):
-        where = f"{path}, line {article.line}: Article {article.id}"
+    for article in found:
+        where = f"{path}, {article.place}: Article {article.id}"
         if not article.lines:
             raise ColieeError(f"{where} has no text.")
-        if _DELETED.fullmatch(article.lines[0]):
+        if article.deleted:
             continue
         for before, line in pairwise(article.lines):
             if before.endswith((".", ")")) and _LIKE_A_HEAD.match(line):
@@ -75,64 +82,36 @@ def read_code(path: Path) -> Corpus:
                 )
         if article.id in documents:
             raise ColieeError(f"{where} occurs twice.")
-        documents[article.id] = Document(
-            "\n".join(article.lines), article.caption, article.headings
-        )
+        text = "\n".join(article.lines)
+        documents[article.id] = Document(text, article.caption, article.headings)
     if not documents:
         raise ColieeError(f'{path}: no articles. Each starts a line, as in "Article 3-2  If ...".')
     return Corpus(documents)
 
 
-def quoted_articles(text: str) -> dict[str, str]:
-    """The text of each article in a question's `<t1>`.
-
-    >>> quoted_articles("(Sales)\\nArticle 9(1) As in\\nArticle 4 above.\\n第三条の二　売買")
-    {'9': '(1) As in\\nArticle 4 above.', '3-2': '売買'}
-    """
-    lines: dict[str, list[str]] = {}
-    for article in _articles(text):
-        known = lines.setdefault(article.id, [])
-        known += [line for line in article.lines if line not in known]
-    return {name: "\n".join(found) for name, found in lines.items()}
-
-
-def _articles(text: str) -> list[_Article]:
+def articles(text: str) -> list[Article]:
     """Each head with its lines. A caption holds until the next caption or heading."""
     lines = [(n, line.strip()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
-    heads = [_HEAD.fullmatch(line) or _HEAD_JP.fullmatch(line) for _, line in lines]
+    heads = [head(line) for _, line in lines]
     headings: dict[int, str] = {}
-    caption, article, articles = "", None, []
-    for (number, line), head, following in zip(lines, heads, [*heads[1:], None], strict=False):
-        if head:
-            caption = head["caption"] or caption
-            article = _Article(_article_id(head["id"]), number, caption, (*headings.values(),))
-            article.lines += filter(None, [head["text"]])
-            articles.append(article)
-        elif heading := _HEADING.fullmatch(line) or _HEADING_JP.fullmatch(line):
-            name = heading["level"].lower()
+    caption, article, found = "", None, []
+    for (number, line), start, following in zip(lines, heads, [*heads[1:], None], strict=False):
+        if start:
+            caption = start["caption"] or caption
+            above = (*headings.values(),)
+            article = Article(article_id(start["id"]), f"line {number}", caption, above)
+            article.lines += filter(None, [start["text"]])
+            found.append(article)
+        elif match := heading(line):
+            name = match["level"].lower()
             level = next(names.index(name) for names in _LEVELS if name in names)
             headings = {above: title for above, title in headings.items() if above < level}
-            headings |= {level: heading["title"]} if heading["title"] else {}
+            headings |= {level: match["title"]} if match["title"] else {}
             caption, article = "", None
-        elif following and (match := _CAPTION_LINE.fullmatch(line)):
+        elif following and (match := CAPTION.fullmatch(line)):
             caption = match["caption"]
         elif _DELETED_RANGE.fullmatch(line):
             article = None
         elif article:
             article.lines.append(line)
-    return articles
-
-
-def _article_id(written: str) -> str:
-    return "-".join(str(_number(part)) for part in re.findall(_NUMBER, written))
-
-
-def _number(numeral: str) -> int:
-    """The value of 398, ３９８, 三九八 or 三百九十八."""
-    total, pending = 0, 0
-    for sign in numeral:
-        if sign in _UNITS:
-            total, pending = total + (pending or 1) * _UNITS[sign], 0
-        else:
-            pending = pending * 10 + int(unicodedata.numeric(sign))
-    return total + pending
+    return found

@@ -65,6 +65,8 @@ def _queries(data: Data, split: Split) -> pa.Table:
     }
     if data.task == "task4":
         columns["gold"] = column(split.labels, _TEXT)
+    if data.task == "task3" and data.source != "own":
+        columns["label"] = column(split.labels, _TEXT)
     if data.task == "task2":
         columns["context"] = column(split.contexts, _TEXT)
     if data.task in ("task3", "task4"):

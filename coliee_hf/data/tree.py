@@ -16,7 +16,7 @@ class Tree:
     """Every file below `root`, less clutter. A zip counts as a folder of the same name.
 
     Paths into a zip, such as `data.zip/train/labels.json`, serve for names and messages;
-    `real` gives the file to open.
+    `real` gives the file to open. `faults` tells of the folders and zips that could not be opened.
     """
 
     def __init__(self, root: Path) -> None:
@@ -24,6 +24,7 @@ class Tree:
             raise ColieeError(f"{root}: no such file or folder.")
         self.root = root
         self.folders: dict[Path, list[str]] = {}
+        self.faults: list[str] = []
         self._real: dict[Path, Path] = {}
         if root.is_dir():
             self._walk(root, root, (), 0)
@@ -69,12 +70,19 @@ class Tree:
         self._real[folder] = real
         self.folders[folder] = files = []
         for name in sorted(entries):
-            if entries[name]:
-                self._walk(folder / name, real / name, (*above, resolved), nesting)
-            elif not is_zip(name):
-                files.append(name)
-            elif nesting < MAX_NESTING and name[:-4] not in entries:  # else unpacked already
-                self._walk(folder / name, unpack(real / name), (*above, resolved), nesting + 1)
+            try:
+                if entries[name]:
+                    self._walk(folder / name, real / name, (*above, resolved), nesting)
+                elif not is_zip(name):
+                    files.append(name)
+                elif name[:-4] in entries:  # unpacked already
+                    continue
+                elif nesting < MAX_NESTING:
+                    self._walk(folder / name, unpack(real / name), (*above, resolved), nesting + 1)
+                else:
+                    self.faults.append(f"{folder / name}: a zip more than {MAX_NESTING} deep.")
+            except ColieeError as error:
+                self.faults.append(str(error))
 
 
 def is_zip(name: str) -> bool:

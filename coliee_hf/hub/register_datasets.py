@@ -28,7 +28,9 @@ def _resolve(listing: bool, wrapped: Any, _: Any, args: Any, kwargs: dict[str, A
 
     module = DatasetModule("coliee_hf.data.builders", "", {"dataset_name": name})
     if listing:
-        configs = config_names(Source(kwargs.get("data_dir")), DATASETS[name])
+        configs = config_names(
+            Source(kwargs.get("data_dir"), kwargs.get("language")), DATASETS[name]
+        )
         module.builder_configs_parameters = BuilderConfigsParameters(
             builder_configs=[BuilderConfig(config) for config in configs],
             default_config_name=configs[0],

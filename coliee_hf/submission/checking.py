@@ -1,10 +1,10 @@
 """Reading any system's submission against the queries and documents that it should answer."""
 
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
+from coliee_hf.data.exam_files import exam_name, exam_year
+from coliee_hf.data.ids import Spelling, some
 from coliee_hf.evaluation.evaluating import LONG_LIST
 from coliee_hf.evaluation.outcome import Part
 from coliee_hf.portable.errors import ColieeError
@@ -22,37 +22,12 @@ class Checked:
     warnings: list[str]
 
 
-class Ids:
-    """Finds an id that is written with or without `.txt` and leading zeros."""
-
-    def __init__(self, names: Collection[str]) -> None:
-        self.names = names
-
-    def find(self, written: str) -> list[str]:
-        """The ids that `written` can mean."""
-        for name in (written, written.removesuffix(".txt")):
-            if name in self.names:
-                return [name]
-        return self._by_key.get(self._key(written), [])
-
-    @cached_property
-    def _by_key(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for name in self.names:
-            found.setdefault(self._key(name), []).append(name)
-        return found
-
-    @staticmethod
-    def _key(name: str) -> str:
-        return re.sub(r"(?<!\d)0+(?=\d)", "", name.removesuffix(".txt"))
-
-
 def answered_part(submission: Submission, data: Data) -> Part:
     """The split that has more of a submission's queries: the test, if they have equally many."""
     written = {line.query for line in submission.lines}
 
     def known(split: Split) -> int:
-        return sum(map(bool, map(Ids(split.queries).find, written)))
+        return sum(map(bool, map(Spelling(split.queries).find, written)))
 
     if data.test.queries and known(data.test) >= known(data.validation):
         return "test"
@@ -90,7 +65,7 @@ def _group(
     """The lines by query and answer, with every id looked up."""
     path, form = submission.path, submission.form
 
-    def resolve(ids: Ids, written: str, line: Line, kind: str, place: str) -> str:
+    def resolve(ids: Spelling, written: str, line: Line, kind: str, place: str) -> str:
         found = ids.find(written)
         if len(found) != 1:
             cause = f"could be {' or '.join(found)}" if found else f"is unknown: it is not {place}"
@@ -100,17 +75,24 @@ def _group(
             noted.setdefault(what, []).append(line)
         return found[0]
 
-    queries, shared = Ids(split.queries), Ids(split.documents.position)
+    queries, shared = Spelling(split.queries), Spelling(split.documents.position)
     example = next(iter(split.queries), "")
     grouped: dict[str, dict[str, Line]] = {}
+    withdrawn = _withdrawn(submission, split, queries)
     for line in submission.lines:
+        if line.query in withdrawn:
+            what = f"the labelled exam has dropped {some(withdrawn)}, so no answer to it counts"
+            noted.setdefault(what, []).append(line)
+            continue
         place = f"among {among}, whose ids look like {example!r}"
         query = resolve(queries, line.query, line, "query", place)
         lines, answer = grouped.setdefault(query, {}), line.answer
         if form is not Format.VERDICTS:
-            pool = Ids(split.candidates[query].position) if query in split.candidates else shared
+            pool = (
+                Spelling(split.candidates[query].position) if query in split.candidates else shared
+            )
             if not pool.find(answer):  # A label can name a document that the pool lacks.
-                pool = Ids(set(split.gold.get(query, ())))
+                pool = Spelling(set(split.gold.get(query, ())))
             answer = resolve(pool, answer, line, "document", f"a candidate of {line.query}")
         elif lines and answer not in lines:
             raise ColieeError(
@@ -120,6 +102,15 @@ def _group(
         if lines.setdefault(answer, line) is not line:
             noted.setdefault("an answer is listed twice, and counts once", []).append(line)
     return grouped
+
+
+def _withdrawn(submission: Submission, split: Split, queries: Spelling) -> list[str]:
+    """The unknown questions that are of this exam, in a file that mostly answers it."""
+    written = dict.fromkeys(line.query for line in submission.lines)
+    unknown, exams = [name for name in written if not queries.find(name)], {*split.groups.values()}
+    if 2 * len(unknown) > len(written):
+        return []
+    return [name for name in unknown if (year := exam_year(name)) and exam_name(year) in exams]
 
 
 def _by_score(lines: dict[str, Line], noted: dict[str, list[Line]]) -> list[str]:
@@ -142,6 +133,5 @@ def _some(noun: str, items: Iterable[object]) -> str:
     >>> _some("line", [4]), _some("line", range(1, 10))
     ('line 4', 'lines 1, 2, 3 and 6 more')
     """
-    names = list(map(str, items))
-    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-    return f"{noun}{'s' * (len(names) > 1)} {', '.join(names[:3])}{more}"
+    names = list(items)
+    return f"{noun}{'s' * (len(names) > 1)} {some(names, 3)}"
