@@ -13,22 +13,28 @@ from coliee_hf.portable.errors import ColieeError as ColieeError
 
 __version__ = "0.1.0"
 
-_REGISTRARS = {
-    "datasets": "coliee_hf.hub.register_datasets",
-    "evaluate": "coliee_hf.hub.register_metrics",
-    "transformers.pipelines": "coliee_hf.hub.register_pipelines",
-}
 _LAZY = {
     "Corpus": "coliee_hf.split",
     "Document": "coliee_hf.split",
     "Index": "coliee_hf.search",
     "Split": "coliee_hf.split",
+    "Cutoff": "coliee_hf.portable.cutoffs",
+    "Recipe": "coliee_hf.recipe",
+    "compare": "coliee_hf.comparison",
+    "conduct": "coliee_hf.experiment",
+    "load": "coliee_hf.data",
+    "load_recipe": "coliee_hf.recipe",
     "load_dataset": "coliee_hf.data.builders",
 }
 
 
-def _register(library: Any) -> None:
-    import_module(_REGISTRARS[library.__name__]).register()
+def _after_import(library: str, ours: str) -> None:
+    """Each of these modules registers its names as the last step of its own import."""
+    wrapt.register_post_import_hook(lambda _: import_module(f"coliee_hf.{ours}"), library)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_LAZY]
 
 
 def __getattr__(name: str) -> Any:
@@ -37,5 +43,8 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(_LAZY[name]), name)
 
 
-for _library in _REGISTRARS:
-    wrapt.register_post_import_hook(_register, _library)
+_after_import("datasets", "hub.register_datasets")
+_after_import("evaluate", "hub.register_metrics")
+# In two steps, so that it holds whichever of the three is imported first.
+_after_import("transformers.pipelines", "portable.pipeline")
+_after_import("coliee_hf.portable.pipeline", "hub.pipelines")

@@ -3,8 +3,9 @@
 import os
 import shutil
 import sqlite3
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -16,10 +17,16 @@ from coliee_hf.portable.errors import ColieeError
 from coliee_hf.processes import process_index
 
 _keeping = ContextVar("keeping", default=False)
+_DAY = 24 * 3600
+_USE = """
+    INSERT INTO uses VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET day = excluded.day
+    WHERE day < excluded.day
+"""
 _SCHEMA = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
     CREATE TABLE IF NOT EXISTS scores (key TEXT PRIMARY KEY, value BLOB);
+    CREATE TABLE IF NOT EXISTS uses (key TEXT PRIMARY KEY, day INTEGER) WITHOUT ROWID;
 """
 
 
@@ -28,6 +35,16 @@ def home() -> Path:
     default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "coliee-hf"
     folder = Path(os.environ.get("COLIEE_CACHE") or default).expanduser().absolute()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def private_folder(name: str) -> Path:
+    """A folder of the cache that only its owner can open, whatever the mode of the cache's own."""
+    folder = home() / name
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if folder.stat().st_mode & 0o077:
+        with suppress(PermissionError):  # another user's, in a cache that a team shares
+            folder.chmod(0o700)
     return folder
 
 
@@ -59,11 +76,10 @@ def digest_source(*patterns: str) -> str:
     return digest_files(path for pattern in patterns for path in package.glob(pattern))
 
 
-def built_once(name: str, build: Callable[[Path], None]) -> Path:
+def built_once(kind: str, key: str, build: Callable[[Path], None]) -> Path:
     """A folder of the cache, which `build` fills the first time. It is whole or absent."""
-    folder = home() / name
+    folder = private_folder(kind) / key
     if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
             if not folder.exists():
                 draft = Path(f"{folder}.draft")
@@ -74,32 +90,47 @@ def built_once(name: str, build: Callable[[Path], None]) -> Path:
                     draft.rename(folder)
                 finally:
                     shutil.rmtree(draft, ignore_errors=True)
+    mark_used(folder)
     return folder
 
 
+def mark_used(folder: Path) -> None:
+    """Keep an entry from `coliee cache prune`."""
+    with suppress(PermissionError):
+        os.utime(folder)
+
+
 @contextmanager
-def keeping_scores() -> Iterator[None]:
+def keeping_scores(keep: bool = True) -> Iterator[None]:
     """Keep scores on disk within this block. Outside one, nothing is written."""
-    token = _keeping.set(True)
+    token = _keeping.set(keep)
     try:
         yield
     finally:
         _keeping.reset(token)
 
 
+def is_keeping() -> bool:
+    return _keeping.get()
+
+
 def cached(
-    keys: Sequence[str], compute: Callable[[list[int]], Iterable[tuple[int, bytes]]]
+    keys: Sequence[str],
+    compute: Callable[[list[int]], Iterable[tuple[int, bytes]]],
+    keep: bool = True,
 ) -> list[bytes]:
     """The value of each key. `compute` gets the positions of those not yet known.
 
     It yields (position, value) in any order. Each value is stored as it arrives, so a killed run
-    resumes where it stopped, and a key that occurs twice is computed once.
+    resumes where it stopped, and a key that occurs twice is computed once. `keep` is false
+    where the keys may not hold everything that the values depend on.
     """
-    path = home() / f"scores-{process_index()}.sqlite" if _keeping.get() else ":memory:"
+    keep = keep and is_keeping()
+    path = private_folder("scores") / f"{process_index()}.sqlite" if keep else ":memory:"
     try:
         with closing(sqlite3.connect(path, timeout=600, isolation_level=None)) as store:
             # Two runs that switch a new file to WAL at once fail, and do not wait for each other.
-            with FileLock(f"{path}.lock") if _keeping.get() else nullcontext():
+            with FileLock(f"{path}.lock") if keep else nullcontext():
                 store.executescript(_SCHEMA)
             positions = {key: position for position, key in enumerate(keys)}
             known = {
@@ -107,6 +138,9 @@ def cached(
                 for key in positions
                 for row in store.execute("SELECT value FROM scores WHERE key = ?", (key,))
             }
+            store.execute("BEGIN IMMEDIATE")
+            store.executemany(_USE, ((key, int(time.time() // _DAY)) for key in positions))
+            store.execute("COMMIT")
             if missing := [position for key, position in positions.items() if key not in known]:
                 for position, value in compute(missing):
                     known[keys[position]] = value
@@ -114,3 +148,12 @@ def cached(
     except sqlite3.Error as error:
         raise ColieeError(f"{path}: {error}. This cache is safe to delete.") from error
     return [known[key] for key in keys]
+
+
+def prune_scores(since: float) -> None:
+    """Drop the values that were last used before this time, or on its day."""
+    for path in private_folder("scores").glob("*.sqlite"):
+        with closing(sqlite3.connect(path, timeout=600, isolation_level=None)) as store:
+            store.execute("DELETE FROM uses WHERE day <= ?", (since // _DAY,))
+            store.execute("DELETE FROM scores WHERE key NOT IN (SELECT key FROM uses)")
+            store.execute("VACUUM")

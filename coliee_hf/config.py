@@ -1,14 +1,22 @@
 """The base of everything that a recipe describes: immutable, checked, and named by `kind`."""
 
+import inspect
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
-from typing import Any, Literal, Self
+from importlib.metadata import entry_points
+from typing import Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from coliee_hf.portable.cutoffs import Cutoff
 from coliee_hf.portable.errors import ColieeError
 
 Size = Literal["full", "small", "tiny"]
+
+PLUGINS = "coliee_hf.scorers"
+"""The group of entry points in which another package names its kinds."""
+
+_KINDS: dict[str, type["Config"]] = {}
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> ColieeError:
@@ -20,9 +28,31 @@ def unknown(what: str, name: object, known: Iterable[str]) -> ColieeError:
 
 
 class Config(BaseModel):
-    """A table of a recipe."""
+    """A table of a recipe. A class that declares a `kind` is registered under it."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A user's subclass is never taken for its parent: with no kind, its name is its kind."""
+        super().__init_subclass__(**options)
+        own = inspect.get_annotations(cls)
+        if not cls.is_shipped() and "kind" not in own:
+            cls.__annotations__ = own | {"kind": str}
+            cls.kind = f"{cls.__module__}.{cls.__qualname__}"  # type: ignore[attr-defined]
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if "kind" not in inspect.get_annotations(cls):
+            return
+        kind = cls.model_fields["kind"].default
+        if kind in _KINDS and _KINDS[kind].is_shipped():
+            raise ColieeError(f"{cls.__name__}: the kind {kind!r} is taken. Give it another.")
+        _KINDS[kind] = cls
+
+    @classmethod
+    def is_shipped(cls) -> bool:
+        """Whether the class is this package's, so that we know all that its results depend on."""
+        return cls.__module__.startswith("coliee_hf.")
 
     @model_validator(mode="before")
     @classmethod
@@ -33,12 +63,47 @@ class Config(BaseModel):
         return table
 
     def replace(self, **changes: Any) -> Self:
-        """A copy with some fields changed."""
-        return self.model_copy(update=changes)
+        """A copy with some fields changed, which are checked as a recipe's are."""
+        copy = validated(type(self), dict(self) | changes, type(self).__name__)
+        object.__setattr__(copy, "__pydantic_private__", self.__pydantic_private__)
+        return copy
+
+    def __eq__(self, other: object) -> bool:
+        """By the fields alone: a model that one of two equals has loaded makes no difference."""
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
+
+    def __repr_args__(self) -> Iterable[tuple[str | None, Any]]:
+        fields = type(self).model_fields
+        usual = {
+            name: field.get_default(call_default_factory=True) for name, field in fields.items()
+        }
+        return [
+            (name, value) for name, value in super().__repr_args__() if value != usual[str(name)]
+        ]
 
     def scaled(self, size: Size) -> Self:
         """A copy that does less work, for `size=small` or `size=tiny`."""
         return self
+
+
+C = TypeVar("C", bound=Config)
+
+
+def validated(kind: type[C], table: Any, origin: str) -> C:
+    """Build a config, or fail with the place and cause of each fault."""
+    try:
+        return kind.model_validate(table)
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors():
+            message = fault["msg"].removeprefix("Value error, ")
+            if fault["type"] == "unexpected_keyword_argument":
+                message = str(unknown("key", fault["loc"][-1], Cutoff.__dataclass_fields__))
+            faults.append(": ".join(filter(None, [".".join(map(str, fault["loc"])), message])))
+        raise ColieeError(f"{origin}: {'; '.join(faults)}") from None
 
 
 def by_kind(base: type[Config]) -> Callable[[Any], Any]:
@@ -47,14 +112,19 @@ def by_kind(base: type[Config]) -> Callable[[Any], Any]:
     def build(table: Any) -> Any:
         if not isinstance(table, dict):
             return table
-        kinds: dict[str, type[Config]] = {}
-        family = [base]
-        for member in family:
-            family += member.__subclasses__()
-            if "kind" in member.model_fields:
-                kinds[member.model_fields["kind"].default] = member
-        if str(table.get("kind")) not in kinds:
-            raise unknown("kind", table.get("kind"), kinds)
-        return kinds[table["kind"]].model_validate(table)
+        if (kind := str(table.get("kind"))) not in _KINDS:
+            for plugin in entry_points(group=PLUGINS, name=kind):
+                _load(plugin)
+        if kind not in _KINDS or not issubclass(_KINDS[kind], base):
+            known = [name for name, member in _KINDS.items() if issubclass(member, base)]
+            raise unknown("kind", table.get("kind"), [*known, *entry_points(group=PLUGINS).names])
+        return _KINDS[kind].model_validate(table)
 
     return build
+
+
+def _load(plugin: Any) -> None:
+    try:
+        plugin.load()
+    except Exception as error:
+        raise ColieeError(f"the plugin {plugin.value} does not load: {error!r}") from error

@@ -1,16 +1,15 @@
-"""Reading text, and writing outputs so that they are whole or absent."""
+"""Reading text and JSON files, within limits."""
 
+import codecs
 import json
 import re
-import shutil
-import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
-from filelock import FileLock
+from charset_normalizer import CharsetMatch, from_bytes
 
 from coliee_hf.portable.errors import ColieeError
 
@@ -20,27 +19,66 @@ MAX_FILE_BYTES = 64 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
 _JAPANESE_WORD = re.compile("[ぁ-ヿ\u4e00-\u9fff]{2}")
 
-MANIFEST = ".coliee-files.json"
-_LOCK, _DRAFT, _READY = ".coliee-lock", ".coliee-draft", ".coliee-ready"
-
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     """A file's text, from UTF-8, UTF-16, Shift-JIS or Windows-1252, and with any line ends."""
-    try:
-        if path.stat().st_size > limit:
-            raise ColieeError(f"{path}: larger than the limit of {limit >> 20} MiB for one file.")
-        text = decode(path.read_bytes())
-    except OSError as error:
-        raise ColieeError(f"{path}: {error.strerror}.") from None
+    text = decode(read_bytes(path, limit))
     if text is None or "\0" in text:
-        raise ColieeError(f"{path}: not text in UTF-8, UTF-16, Shift-JIS or Windows-1252.")
+        raise _not_text(path)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    with _reading(path, limit):
+        return path.read_bytes()
+
+
+def read_lines(path: Path, limit: int) -> Iterator[str]:
+    """A large file's lines, one at a time. Its first lines that are not ASCII tell its encoding."""
+    with _reading(path, limit):
+        with path.open("rb") as file:
+            start = file.read(2)
+            file.seek(0)
+            telling = (line for line in file if not line.isascii())
+            wide = start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+            reading = _reading_of(
+                "text".encode("utf-16") if wide else b"".join(islice(telling, 2000))
+            )
+        if reading is None:
+            raise _not_text(path)
+        is_utf8 = "utf_8" in reading.could_be_from_charset
+        with path.open(encoding="utf-8-sig" if is_utf8 else reading.encoding) as text:
+            for line in text:
+                if "\0" in line:
+                    raise _not_text(path)
+                yield line
+
+
+@contextmanager
+def _reading(path: Path, limit: int) -> Iterator[None]:
+    try:
+        if path.stat().st_size > limit:
+            raise ColieeError(f"{path}: larger than the limit of {limit >> 20} MiB for one file.")
+        yield
+    except UnicodeError:
+        raise _not_text(path) from None
+    except OSError as error:
+        raise ColieeError(f"{path}: {error.strerror}.") from None
+
+
+def _not_text(path: Path) -> ColieeError:
+    return ColieeError(f"{path}: not text in UTF-8, UTF-16, Shift-JIS or Windows-1252.")
+
+
 def decode(data: bytes) -> str | None:
+    reading = _reading_of(data)
+    return None if reading is None else str(reading)
+
+
+def _reading_of(data: bytes) -> CharsetMatch | None:
     """The library's own first choice misreads some valid UTF-8, and takes "’s" for a kanji."""
     readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    best = max(
+    return max(
         readings,
         key=lambda reading: (
             reading.bom or "utf_8" in reading.could_be_from_charset,
@@ -48,7 +86,6 @@ def decode(data: bytes) -> str | None:
         ),
         default=None,
     )
-    return None if best is None else str(best)
 
 
 def read_json(path: Path, **options: Any) -> Any:
@@ -63,9 +100,9 @@ def read_versioned(path: Path, version: int) -> dict[str, Any]:
     """A JSON object whose "format" this release can read."""
     table = read_json(path)
     found = table.get("format") if isinstance(table, dict) else None
-    if found != version:
+    if found not in range(1, version + 1):
         raise ColieeError(
-            f"{path}: format {found!r}, but this release reads format {version}. Upgrade coliee-hf."
+            f"{path}: format {found!r}, but this release reads up to {version}. Upgrade coliee-hf."
         )
     return table
 
@@ -83,89 +120,3 @@ def failing_as(action: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise ColieeError(f"Cannot {action}: {error}") from error
-
-
-@contextmanager
-def atomic_file(path: Path) -> Iterator[Path]:
-    """Yield a draft to write, which takes the place of `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def atomic_directory(out: Path) -> Iterator[Path]:
-    """Yield a draft folder, whose files replace our earlier ones in `out` if the block succeeds.
-
-    A manifest lists the files that we wrote; no other file is ever replaced or removed. One rename
-    marks the draft as ready, and from then on `recover` can finish the move after a kill.
-    """
-    check_writable(out)
-    out.mkdir(parents=True, exist_ok=True)
-    with FileLock(out / _LOCK):
-        _move_in(out)
-        draft = out / _DRAFT
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir()
-        try:
-            yield draft
-            names = _files_below(draft)
-            check_writable(out, names)
-            write_json(draft / MANIFEST, names)
-            draft.rename(out / _READY)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
-        _move_in(out)
-
-
-def check_writable(out: Path, names: Iterable[str] = ()) -> None:
-    """Refuse an output folder in which one of these names is taken by something not ours."""
-    if out.exists() and not out.is_dir():
-        raise ColieeError(f"{out} is a file. Name a folder for the output.")
-    recover(out)
-    ours = _written(out)
-    taken = {parent.as_posix() for name in ours for parent in Path(name).parents} | ours
-    for name in names:
-        if name not in taken and ((out / name).exists() or (out / name).is_symlink()):
-            raise ColieeError(
-                f"{out / name} was not written by coliee, and would be replaced. "
-                "Move it, or name another output folder."
-            )
-
-
-def recover(out: Path) -> Path:
-    """Finish a move that a kill interrupted. Call it before reading an output folder."""
-    if (out / _READY).exists():
-        with FileLock(out / _LOCK):
-            _move_in(out)
-    return out
-
-
-def _files_below(folder: Path) -> list[str]:
-    return sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file())
-
-
-def _written(folder: Path) -> set[str]:
-    """The manifest's names, less any that lead outside the folder."""
-    names = read_json(folder / MANIFEST) if (folder / MANIFEST).exists() else []
-    return {name for name in names if (folder / name).resolve().is_relative_to(folder.resolve())}
-
-
-def _move_in(out: Path) -> None:
-    ready = out / _READY
-    if (ready / MANIFEST).exists():
-        names = _written(ready)
-        for name in _written(out) - names:
-            (out / name).unlink(missing_ok=True)
-            for parent in (out / parent for parent in Path(name).parents[:-1]):
-                if parent.is_dir() and not any(parent.iterdir()):
-                    parent.rmdir()
-        for name in [*sorted(names), MANIFEST]:
-            if (ready / name).exists():
-                (out / name).parent.mkdir(parents=True, exist_ok=True)
-                (ready / name).replace(out / name)
-    shutil.rmtree(ready, ignore_errors=True)

@@ -1,9 +1,13 @@
 """Several processes under `accelerate launch`. With one process, none of this loads torch."""
 
 import os
+from datetime import timedelta
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+PATIENCE_SECONDS = 7 * 24 * 3600
+"""How long the others wait while the first process trains a vocabulary, packs or uploads."""
 
 
 def world_size() -> int:
@@ -32,7 +36,7 @@ def state() -> Any:
     """Accelerate's state. Processes without a GPU join over gloo, whatever the launcher said."""
     from accelerate import PartialState
 
-    return PartialState(cpu=accelerator() is None)
+    return PartialState(cpu=accelerator() is None, timeout=timedelta(seconds=PATIENCE_SECONDS))
 
 
 def gather(value: T) -> list[T]:

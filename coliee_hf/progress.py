@@ -1,7 +1,8 @@
-"""Messages and progress bars, on standard error."""
+"""Messages and progress, on standard error."""
 
 import logging
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TypeVar
 
 from tqdm.auto import tqdm
@@ -10,8 +11,23 @@ T = TypeVar("T")
 
 log = logging.getLogger("coliee_hf")
 
+shows_progress = False
+"""The command sets this. In Python, a log level of INFO or lower shows it too."""
+
 
 def track(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
-    """Show a bar with the time left, if the loop lasts and the log level is INFO or lower."""
-    quiet = not log.isEnabledFor(logging.INFO)
-    return tqdm(items, description, total, leave=False, delay=1, mininterval=1, disable=quiet)
+    """Show one line with the time left, if the loop lasts."""
+    return bar(description, total, items)
+
+
+def bar(description: str, total: int | None, items: Iterable[T] | None = None) -> tqdm:
+    """The line is written over and then cleared. A file or a pipe gets it only with INFO."""
+    hidden = False if log.isEnabledFor(logging.INFO) else None if shows_progress else True
+    return tqdm(
+        items, description, total, leave=False, delay=1, mininterval=1, disable=hidden, position=0
+    )
+
+
+@lru_cache(maxsize=256)
+def warn_once(message: str) -> None:
+    log.warning(message)

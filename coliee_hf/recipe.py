@@ -4,23 +4,28 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import tomli_w
-from pydantic import Field, NonNegativeInt, ValidationError
+from pydantic import Field, NonNegativeInt
 
-from coliee_hf.config import Config, Size, unknown
+from coliee_hf.config import Config, Size, unknown, validated
 from coliee_hf.files import read_text
+from coliee_hf.models.loading import MULTILINGUAL
+from coliee_hf.names import JOINT, TaskName
 from coliee_hf.portable.cutoffs import Cutoff
 from coliee_hf.portable.errors import ColieeError
-from coliee_hf.scorers import AnyScorer, Scorer
-from coliee_hf.scorers.neural.base import PairScorer
+from coliee_hf.portable.language import Language
+from coliee_hf.portable.pairs import probability
+from coliee_hf.scorers import AnyScorer, Joint, Scorer
+from coliee_hf.scorers.base import MAJORITY
+from coliee_hf.scorers.neural.base import PairScorer, with_models
 
 C = TypeVar("C", bound=Config)
 Table = dict[str, Any]
-TaskName = Literal["task1", "task2", "task3", "task4"]
 
 _SHIPPED = Path(__file__).parent / "recipes"
+_CONDITIONS = ("en", "jp", "practice")
 _MAX_BYTES, _MAX_TABLES, _MAX_DEPTH = 1 << 20, 2000, 40
 
 
@@ -34,6 +39,8 @@ class Recipe(Config):
         refit: After tuning, fit again with the validation queries included.
         trials: Lists of `KEY=VALUE` settings. Each is fitted, and the best on validation is kept.
         size: `small` and `tiny` scale the work down. `scaled_to` records that it was done.
+        language: That of the data which the recipe is for, and reads where there are both.
+        practice: True adds the shipped practice statements, and a path a file of one's own.
     """
 
     name: str = "custom"
@@ -47,6 +54,8 @@ class Recipe(Config):
     seed: int = Field(0, ge=0, lt=2**31)
     size: Size = "full"
     scaled_to: Size = "full"
+    language: Language | None = None
+    practice: bool | str = False
     corpus: str | None = None
     report_to: tuple[str, ...] | str = ()
 
@@ -55,26 +64,45 @@ class Recipe(Config):
             raise ValueError('a recipe with a cutoff needs a task, such as task = "task3"')
         if self.cutoff and (self.cutoff.kind == "any") != (self.task == "task4"):
             raise ValueError('the cutoff of kind "any" goes with task4, and task4 with no other')
+        if isinstance(self.scorer, Joint) != (self.task == JOINT):
+            raise ValueError(f'the scorer of kind "joint" goes with {JOINT}, which takes no other')
         if self.folds == 1:
             raise ValueError("folds is 0, to tune on validation, or at least 2")
 
     def with_settings(self, settings: Sequence[str]) -> Self:
-        """Apply `KEY=VALUE` settings. They hold over anything that `size` changes."""
+        """Apply `KEY=VALUE` settings. They override what `size` chose."""
         recipe = overridden(self, settings)
-        if recipe.size == recipe.scaled_to:
-            return recipe
-        if recipe.scaled_to == "tiny" or recipe.size == "full":
+        if recipe.size != recipe.scaled_to:
+            # A part that a setting removed is no longer there to be named.
+            recipe = overridden(recipe._scaled(), settings, strict=False)
+        return recipe._on_scale()
+
+    def _scaled(self) -> Self:
+        if self.scaled_to == "tiny" or self.size == "full":
             raise ColieeError(
-                f"This recipe is already scaled to {recipe.scaled_to}. Start from the original."
+                f"This recipe is already scaled to {self.scaled_to}. Start from the original."
             )
-        scaled = recipe.replace(scorer=recipe.scorer.scaled(recipe.size), scaled_to=recipe.size)
-        if recipe.trials:
-            scaled = scaled.replace(scorer=_divided(scaled.scorer, len(recipe.trials)))
-        if recipe.cutoff and recipe.cutoff.kind == "threshold":
+        scorer, cutoff = self.scorer.scaled(self.size), self.cutoff
+        if self.language == "jp":
+            scorer = with_models(
+                scorer, lambda s: s.replace(model=MULTILINGUAL.get(s.model, s.model))
+            )
+        if self.trials:
+            scorer = _divided(scorer, len(self.trials))
+        if cutoff and cutoff.kind == "threshold" and scorer.scale != "votes":
             # Fewer negatives in training raise every score, so a fixed threshold no longer holds.
-            scaled = scaled.replace(cutoff=replace(recipe.cutoff, value=None))
-        # A part that a setting removed is no longer there to be named.
-        return overridden(scaled, settings, strict=False)
+            cutoff = replace(cutoff, value=None)
+        return self.replace(scorer=scorer, cutoff=cutoff, scaled_to=self.size)
+
+    def _on_scale(self) -> Self:
+        """A fixed threshold that every score would pass was meant for log-odds."""
+        cutoff, scale = self.cutoff, self.scorer.scale
+        if cutoff is None or cutoff.kind not in ("any", "threshold") or cutoff.value is None:
+            return self
+        if cutoff.value > 0 or scale in ("log-odds", "any"):
+            return self
+        value = {"probability": probability(cutoff.value), "votes": MAJORITY}.get(scale)
+        return self.replace(cutoff=replace(cutoff, value=value))
 
     def toml(self) -> str:
         """The recipe with every value spelt out."""
@@ -82,7 +110,7 @@ class Recipe(Config):
 
 
 def _divided(scorer: Scorer, trials: int) -> Scorer:
-    """A trial's settings hold over `size`, so the trials share one scaled epoch's examples."""
+    """A trial's settings override `size`, so the trials share one scaled epoch's examples."""
     if not isinstance(scorer, PairScorer):
         return scorer.map(lambda part: _divided(part, trials))
     stages = {
@@ -101,38 +129,51 @@ def shipped() -> dict[str, Path]:
     return dict(sorted(paths.items(), key=lambda item: ("/" in item[0], item[0])))
 
 
-def load_recipe(source: str | Path, settings: Sequence[str] = ()) -> Recipe:
+def load_recipe(
+    source: str | Path,
+    settings: Sequence[str] = (),
+    language: Language | None = None,
+    practice: bool | str | None = None,
+) -> Recipe:
     """A shipped recipe by name, or a TOML file, with `KEY=VALUE` settings applied.
+
+    `language` and `practice` override the recipe's own, and choose among its `when` tables.
 
     >>> load_recipe("task3-bm25", ["k1=0.9"]).scorer.k1
     0.9
     """
     path = _find(str(source), Path())
-    own = _parse(path)
-    name = own.get("name", str(source) if str(source) in shipped() else path.stem)
-    table = _Extender().resolve(own, path, 0) | {"name": name}
-    return validated(Recipe, table, str(source)).with_settings(settings)
+    name = str(source) if str(source) in shipped() else path.stem
+    return from_table({"name": name} | _parse(path), settings, language, practice, path)
 
 
-def validated(kind: type[C], table: Any, origin: str) -> C:
-    """Build a config, or fail with the place and cause of each fault."""
-    try:
-        return kind.model_validate(table)
-    except ValidationError as error:
-        faults = []
-        for fault in error.errors():
-            message = fault["msg"].removeprefix("Value error, ")
-            if fault["type"] == "unexpected_keyword_argument":
-                message = str(unknown("key", fault["loc"][-1], Cutoff.__dataclass_fields__))
-            faults.append(": ".join(filter(None, [".".join(map(str, fault["loc"])), message])))
-        raise ColieeError(f"{origin}: {'; '.join(faults)}") from None
+def from_table(
+    own: Table,
+    settings: Sequence[str] = (),
+    language: Language | None = None,
+    practice: bool | str | None = None,
+    path: Path = Path("recipe"),
+) -> Recipe:
+    """A recipe from what its TOML would hold."""
+    asked = {"language": language, "practice": practice}
+    chosen = {key: value for key, value in asked.items() if value is not None}
+    plain = validated(Recipe, _Extender({"en"}).resolve(own, path, 0), own.get("name", "recipe"))
+    plain = overridden(plain, [s for s in settings if _key(s) in asked]).replace(**chosen)
+    conditions = {plain.language or "en", *(["practice"] if plain.practice else [])}
+    table = _Extender(conditions).resolve(own, path, 0) | plain.model_dump(include={*asked})
+    recipe = validated(Recipe, table, plain.name)
+    return recipe.with_settings([setting for setting in settings if _key(setting) not in asked])
+
+
+def _key(setting: str) -> str:
+    return setting.partition("=")[0].strip()
 
 
 def overridden(config: C, settings: Sequence[str], strict: bool = True) -> C:
     """Apply `KEY=VALUE` settings. A key is a dotted path, or the end of any number of paths."""
     if not settings:
         return config
-    table = config.model_dump(mode="json")
+    table = config.model_dump()
     for setting in settings:
         key, equals, text = (part.strip() for part in setting.partition("="))
         if not equals:
@@ -150,7 +191,7 @@ def overridden(config: C, settings: Sequence[str], strict: bool = True) -> C:
     return validated(type(config), table, "--set")
 
 
-_ALWAYS_TEXT = {"model", "corpus", "name", "description", "device", "prompt", "normalise"}
+_ALWAYS_TEXT = {"model", "corpus", "name", "description", "device", "prompt", "normalise", "path"}
 
 
 def _places(table: Table, prefix: str) -> Iterator[tuple[str, Table]]:
@@ -190,10 +231,10 @@ def _parse(path: Path) -> Table:
 
 
 class _Extender:
-    """Resolves `extends = "recipe"` and `extends = "recipe#dotted.path"` in any table."""
+    """Resolves `extends = "recipe#dotted.path"`, and the `when` tables that hold, in any table."""
 
-    def __init__(self) -> None:
-        self.tables = 0
+    def __init__(self, conditions: set[str]) -> None:
+        self.conditions, self.tables = conditions, 0
 
     def resolve(self, table: Table, path: Path, depth: int) -> Table:
         self.tables += 1
@@ -204,27 +245,41 @@ class _Extender:
         own = {
             key: self.resolve(value, path, depth + 1) if isinstance(value, dict) else value
             for key, value in table.items()
-            if key != "extends"
+            if key not in ("extends", "when")
         }
-        if "extends" not in table:
-            return own
-        name, _, inner = str(table["extends"]).partition("#")
+        if "extends" in table:
+            own = _merged(self._base(str(table["extends"]), path, depth), own)
+        when = table.get("when", {})
+        if not isinstance(when, dict) or not all(isinstance(t, dict) for t in when.values()):
+            raise ColieeError(f"{path}: `when` holds tables, as in when.jp.model = ...")
+        for condition, changes in when.items():
+            if condition not in _CONDITIONS:
+                raise unknown("condition", condition, _CONDITIONS)
+            if condition in self.conditions:
+                own = _merged(own, self.resolve(changes, path, depth + 1))
+        return own
+
+    def _base(self, extended: str, path: Path, depth: int) -> Table:
+        name, _, inner = extended.partition("#")
         source = _find(name, path.parent)
         base = self.resolve(_parse(source), source, depth + 1)
         for key in filter(None, inner.split(".")):
             if not isinstance(base.get(key), dict):
                 raise ColieeError(f"{path}: {name} has no table {inner!r}.")
             base = base[key]
-        return _merged(base, own)
+        return base
 
 
 def _merged(base: Table, own: Table) -> Table:
-    """Tables merge key by key, unless their kinds differ; any other value is replaced."""
+    """Tables merge key by key, unless their kinds differ. "none" removes one."""
     if "kind" in own and base.get("kind", own["kind"]) != own["kind"]:
         return own
-    return base | {
-        key: _merged(base[key], value)
-        if isinstance(value, dict) and isinstance(base.get(key), dict)
-        else value
-        for key, value in own.items()
-    }
+    merged = dict(base)
+    for key, value in own.items():
+        if isinstance(base.get(key), dict) and isinstance(value, dict):
+            merged[key] = _merged(base[key], value)
+        elif isinstance(base.get(key), dict) and value == "none":
+            del merged[key]
+        else:
+            merged[key] = value
+    return merged

@@ -16,11 +16,12 @@ def top(run: Run, k: int) -> Run:
     return {query: dict(islice(ranking.items(), k)) for query, ranking in run.items()}
 
 
-def with_tail(run: Run, first: Run) -> Run:
-    """Each ranking, then the documents that only the first stage has, scored lower."""
+def with_tail(run: Run, stages: list[tuple[Run, int]]) -> Run:
+    """Each ranking, then the documents that only earlier stages have, under lower filler scores."""
     whole = {}
     for query, ranking in run.items():
-        tail = [doc for doc in first[query] if doc not in ranking]
+        earlier = dict.fromkeys(doc for first, _ in reversed(stages) for doc in first[query])
+        tail = [doc for doc in earlier if doc not in ranking]
         floor = min(ranking.values(), default=0.0)
         whole[query] = ranking | rank(tail, [floor - 1 - n for n in range(len(tail))])
     return whole

@@ -3,27 +3,38 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from coliee_hf.cache import digest
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.language import Language
+from coliee_hf.portable.ranking import Ranking
 from coliee_hf.run import Run
 
 T = TypeVar("T")
 
-TaskName = Literal["task1", "task2", "task3", "task3-joint", "task4"]
-JOINT = "task3-joint"
-"""Task 3 from 2026: a statement's articles, and its Y or N from those."""
+
+@dataclass(frozen=True)
+class Statement:
+    """A practice statement, its label ("Y", "N" or ""), and the documents that decide it."""
+
+    text: str
+    label: str
+    documents: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Document:
-    """A case, a paragraph or an article. An article has a caption and the headings above it."""
+    """A case, a paragraph or an article. An article has a caption and the headings above it.
+
+    `statements` are about it and may be false, so they help to find it, and are never its text.
+    """
 
     text: str
     caption: str = ""
     headings: tuple[str, ...] = ()
+    statements: tuple[Statement, ...] = ()
 
     @property
     def full(self) -> str:
@@ -52,10 +63,39 @@ class Corpus(Mapping[str, Document]):
     def __len__(self) -> int:
         return len(self.ids)
 
+    def __eq__(self, other: object) -> bool:
+        return (
+            self.fingerprint == other.fingerprint
+            if isinstance(other, Corpus)
+            else super().__eq__(other)
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
     @cached_property
     def fingerprint(self) -> str:
         """A hash of every id and text."""
-        return digest(*(digest(n, d.text, d.caption, *d.headings) for n, d in self.items()))
+        return digest(
+            *(
+                digest(n, d.text, d.caption, repr(d.statements), *d.headings)
+                for n, d in self.items()
+            )
+        )
+
+    @cached_property
+    def has_statements(self) -> bool:
+        return any(document.statements for document in self.values())
+
+    @cached_property
+    def plain(self) -> "Corpus":
+        """The same documents without practice statements."""
+        return Corpus({name: replace(document, statements=()) for name, document in self.items()})
+
+    @cached_property
+    def blank(self) -> set[str]:
+        """The documents with no text, which are never an answer."""
+        return {name for name, document in self.items() if not document.full.strip()}
 
     def derive(self, key: Hashable, build: Callable[[], T]) -> T:
         """Build something from these documents once, and return the same thing afterwards."""
@@ -73,11 +113,14 @@ class Split:
         documents: The pool that queries share: the cases, or the Civil Code.
         candidates: A query's own documents, under ids local to it. They replace the shared pool.
         gold: The relevant documents of each labelled query.
-        labels: "Y" or "N" for each labelled Task 4 query.
+        grades: Of a collection with qrels: each judged document's grade, the zeros included.
+        labels: "Y" or "N" for each labelled statement.
         contexts: The text that a query was taken from: Task 2's base case.
         groups: The exam of each query. Cross-validation keeps a group together.
+        yes_or_no: The answer to a query is Y or N, and no set of documents.
         queries_in_pool: A query id also names a document, which is never its own answer.
         shortlist: An earlier stage's run. A scorer then scores these documents and no others.
+        reranking: The shortlist has a first stage's scores and order, and not only its documents.
         history: Labelled queries of the past, for scorers that consult them.
     """
 
@@ -88,8 +131,11 @@ class Split:
     labels: dict[str, str] = field(default_factory=dict)
     contexts: dict[str, str] = field(default_factory=dict)
     groups: dict[str, str] = field(default_factory=dict)
+    grades: dict[str, dict[str, float]] = field(default_factory=dict)
+    yes_or_no: bool = False
     queries_in_pool: bool = False
     shortlist: Run | None = None
+    reranking: bool = False
     history: "Split | None" = None
 
     def pool(self, query: str) -> Corpus:
@@ -154,17 +200,36 @@ class Split:
 
     def narrow(self, shortlist: Run | None) -> "Split":
         """The same split, limited to the documents of an earlier stage's run."""
-        return replace(self, shortlist=shortlist)
+        return replace(self, shortlist=shortlist, reranking=shortlist is not None)
+
+    def first_stage(self, query: str) -> Ranking:
+        """The shortlist with its scores, for a scorer that cannot do without."""
+        if self.shortlist is None or not self.reranking:
+            raise ColieeError(
+                'A "first-stage", "structure" or "residual" scorer builds on a first stage. '
+                'Put it in the second stage of a "rerank".'
+            )
+        return self.shortlist[query]
 
     def unlabelled(self) -> "Split":
         """The split as a system may see it when answering."""
-        return replace(self, gold={}, labels={})
+        return replace(self, gold={}, grades={}, labels={})
 
 
-_PER_QUERY = ("queries", "candidates", "gold", "labels", "contexts", "groups", "shortlist")
+PARTS = ("train", "validation", "test")
+_PER_QUERY = (
+    "queries",
+    "candidates",
+    "gold",
+    "grades",
+    "labels",
+    "contexts",
+    "groups",
+    "shortlist",
+)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Data:
     """One task in one competition year. `year` is None for a user's own collection."""
 
@@ -175,3 +240,14 @@ class Data:
     validation: Split
     test: Split
     language: Language = "en"
+    path: Path | None = field(default=None, compare=False)
+
+    def __repr__(self) -> str:
+        sizes = (f"{part}={len(getattr(self, part).queries)}" for part in PARTS)
+        which = f"{self.task} {self.year or ''} ({self.source}, {self.language})"
+        return f"<Data {which}: {' '.join(sizes)}>"
+
+    def map(self, change: Callable[[Split], Split]) -> "Data":
+        """A copy with each of the three splits changed."""
+        parts: dict[str, Any] = {part: change(getattr(self, part)) for part in PARTS}
+        return replace(self, **parts)

@@ -1,11 +1,12 @@
 """Ways to cut legal text: into paragraphs, sentences, clauses, windows and citation contexts."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Literal
 
 PLACEHOLDER = re.compile(
-    r"<?[A-Z]+_SUPPRESSED>?|[\[<][^\[\]<>\n]{0,30}(?i:citation|suppressed)[^\[\]<>\n]{0,30}[\]>]"
+    r"<?(?<![A-Z])[A-Z]++_SUPPRESSED>?|[\[<][^\[\]<>\n]{0,30}(?i:citation|suppressed)[^\[\]<>\n]{0,30}[\]>]"
 )
 """What stands where an editor removed a citation."""
 
@@ -20,16 +21,28 @@ _SENTENCE_END = re.compile(
     r"(?<=[.?!])(?<!\b[A-Zvsp]\.)(?<!\b(?:Mr|Ms|Dr|No|ss|pp|St|Co)\.)(?<!\b(?:Mrs|Inc|Ltd)\.)"
     r"\s+(?=[\"“(]?[A-Z])|(?<=。)"
 )
-_ITEM = re.compile(r"\((?:[ivxl]+|[a-z])\)\s*|[一二三四五六七八九十]+\s")
-_NUMBER = re.compile(r"^\(\d+\)\s*")
+
+Analysis = Literal[1, 2]
+"""The revision of the rules that read text. What was saved under one keeps it.
+
+2 reads Japanese paragraphs, references and negation, folds accents, and indexes the word "will".
+"""
+
+_FIRST_ITEM = r"\((?:[ivxl]+|[a-z])\)\s*|[一二三四五六七八九十]+\s"
+_ITEM = {1: re.compile(_FIRST_ITEM), 2: re.compile(rf"{_FIRST_ITEM}|[イロハニホヘト]\s")}
+_NUMBER = {1: re.compile(r"^\(\d+\)\s*"), 2: re.compile(r"^(?:\(\d+\)\s*|[０-９]+\s)")}
 _FRENCH = (" de ", " la ", " le ", " les ", " que ", " des ", " du ", " est ")
 _ENGLISH = (" the ", " of ", " to ", " that ", " and ", " is ")
-_NEGATION = re.compile(r"\b(?:not|no|cannot|never|neither|nor|none)\b|n['’]t\b|ない|ず", re.I)
 
 
 def squeeze(text: str) -> str:
     """The text on one line, with single spaces."""
     return " ".join(text.split())
+
+
+def letters(text: str) -> str:
+    """What stays of a text when its case, width, spaces and punctuation change."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def windows(text: str, size: int) -> list[str]:
@@ -76,18 +89,18 @@ def sentences(text: str) -> list[str]:
     return [sentence for part in _SENTENCE_END.split(squeeze(text)) if (sentence := part.strip())]
 
 
-def provisions(article: str) -> list[str]:
+def provisions(article: str, analysis: Analysis = 2) -> list[str]:
     """An article's numbered paragraphs, each with its items and its proviso."""
     found: list[str] = []
     for line in filter(None, map(squeeze, article.splitlines())):
-        if found and _ITEM.match(line):
+        if found and _ITEM[analysis].match(line):
             found[-1] += f" {line}"
         else:
-            found.append(_NUMBER.sub("", line))
+            found.append(_NUMBER[analysis].sub("", line))
     return found
 
 
-def clauses(article: str) -> list[str]:
+def clauses(article: str, analysis: Analysis = 2) -> list[str]:
     """An article's smallest rules: each paragraph, and each item after the words that lead to it.
 
     >>> clauses("(1) A lease ends on:\\n(i) notice;\\n(ii) loss.")
@@ -95,10 +108,10 @@ def clauses(article: str) -> list[str]:
     """
     found, lead = [], ""
     for line in filter(None, map(squeeze, article.splitlines())):
-        if item := _ITEM.match(line):
+        if item := _ITEM[analysis].match(line):
             found.append(f"{lead} {line[item.end() :]}".strip())
         else:
-            lead = _NUMBER.sub("", line)
+            lead = _NUMBER[analysis].sub("", line)
             found.append(lead)
     return found
 
@@ -112,11 +125,6 @@ def citation_contexts(text: str, size: int) -> list[str]:
             around = text[max(0, last - size // 2) : citation.end() + size // 2]
             found.append(PLACEHOLDER.sub(" ", around))
     return found
-
-
-def negations(text: str) -> int:
-    """How many negating words a text has."""
-    return len(_NEGATION.findall(text))
 
 
 View = Literal[
@@ -139,11 +147,11 @@ _VIEWS: dict[View, Callable[[str, int], list[str]]] = {
     ),
     "sentences": lambda text, size: sentences(text),
     "last-sentence": lambda text, size: sentences(text)[-1:],
-    "provisions": lambda text, size: provisions(text),
-    "clauses": lambda text, size: clauses(text),
 }
+_OF_ARTICLES = {"provisions": provisions, "clauses": clauses}
 
 
-def cut(text: str, view: View, size: int) -> list[str]:
+def cut(text: str, view: View, size: int, analysis: Analysis = 2) -> list[str]:
     """A text's parts under a view; always at least one. `size` bounds windows and paragraphs."""
-    return _VIEWS[view](text, size) or [""]
+    parts = _OF_ARTICLES[view](text, analysis) if view in _OF_ARTICLES else _VIEWS[view](text, size)
+    return parts or [""]

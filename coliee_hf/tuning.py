@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from coliee_hf.evaluation.evaluating import labelled
 from coliee_hf.portable.cutoffs import Cutoff
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.recipe import Recipe
-from coliee_hf.run import Run, top
-from coliee_hf.scorers import Scorer
+from coliee_hf.run import Answers, Run, top
+from coliee_hf.scorers import Joint, Scorer
 from coliee_hf.split import Data, Split
 from coliee_hf.tasks import TASKS, Task
 from coliee_hf.training.settings import Settings
@@ -18,13 +19,18 @@ _STEPS = 60
 
 @dataclass(frozen=True)
 class Tuned:
-    """The best setting. `variant` indexes `Scorer.variants()`, and `run` is its run."""
+    """The best setting. `variant` indexes `Scorer.variants()`, and `run` is its run.
+
+    `queries` says in words what it was tuned on.
+    """
 
     variant: int
     cutoff: Cutoff
     value: float
     sweep: dict[str, float]
     run: Run
+    verdicts: dict[str, str] | None
+    queries: str
 
 
 def with_history(data: Data) -> Data:
@@ -61,28 +67,43 @@ def fit_and_tune(recipe: Recipe, data: Data, settings: Settings) -> tuple[Scorer
             train, tuning = next(data.train.folds(3))
         scorer = recipe.scorer.fit(train, settings)
         held = [(scorer, tuning)]
-    if not (tuning.labels if data.task == "task4" else tuning.gold):
+    task = TASKS[data.task]
+    if not labelled(task.measure, tuning):
         raise ColieeError(f"The earlier {data.task} queries have no labels to tune on.")
-    return scorer, _tune(TASKS[data.task], recipe.cutoff, held, tuning)
+    which = "held-out training" if reports_only(data) else "validation"
+    which = f"earlier queries, in {recipe.folds} folds" if recipe.folds else f"{which} queries"
+    return scorer, _tune(task, recipe.cutoff, held, tuning, f"{len(tuning.queries)} {which}")
 
 
-def _tune(task: Task, cutoff: Cutoff, held_out: list[tuple[Scorer, Split]], gold: Split) -> Tuned:
+def _tune(
+    task: Task, cutoff: Cutoff, held_out: list[tuple[Scorer, Split]], gold: Split, queries: str
+) -> Tuned:
     """Score each split with the scorer that was not fitted on it, and choose on all of them."""
     results = []
     for number, scorers in enumerate(zip(*(s.variants() for s, _ in held_out), strict=True)):
         run: Run = {}
+        verdicts: dict[str, str] = {}
         for scorer, (_, split) in zip(scorers, held_out, strict=True):
             run |= scorer.score(split.unlabelled())
+            verdicts |= scorer.verdicts(split.unlabelled()) if isinstance(scorer, Joint) else {}
         head = top(run, cutoff.at_most)
         tried = [replace(cutoff, value=value) for value in _values(cutoff, head)]
-        values = [task.official({q: c.select(r) for q, r in head.items()}, gold) for c in tried]
-        at = _peak(values, smooth=cutoff.kind != "top")
+        measured = [task.measures(_answers(c, head), None, gold, verdicts) for c in tried]
+        values = [own[task.measure] for own in measured]
+        if verdicts:  # as the organisers rank: F2 only breaks ties
+            at = max(range(len(tried)), key=lambda at: (values[at], measured[at]["f2"]))
+        else:
+            at = _peak(values, smooth=cutoff.kind != "top")
         chosen = cutoff if cutoff.value is not None else tried[at]
-        value = task.official({q: chosen.select(r) for q, r in run.items()}, gold)
+        value = task.official(_answers(chosen, run), gold, verdicts)
         curve = dict(zip(tried, values, strict=True)) | {chosen: value}
         sweep = {str(c): curve[c] for c in sorted(curve, key=lambda c: c.value or 0)}
-        results.append(Tuned(number, chosen, value, sweep, run))
+        results.append(Tuned(number, chosen, value, sweep, run, verdicts or None, queries))
     return results[_peak([result.value for result in results], smooth=True)]
+
+
+def _answers(cutoff: Cutoff, run: Run) -> Answers:
+    return {query: cutoff.select(ranking) for query, ranking in run.items()}
 
 
 def _peak(values: list[float], smooth: bool) -> int:
@@ -95,7 +116,7 @@ def _peak(values: list[float], smooth: bool) -> int:
 def _values(cutoff: Cutoff, run: Run) -> list[float]:
     """The values worth trying, spread over the scores that occur."""
     if cutoff.kind == "top":
-        return list(range(1, min(cutoff.at_most, 20) + 1))
+        return list(range(1, min(cutoff.at_most, 200) + 1))
     if cutoff.kind == "ratio":
         return np.linspace(1, 0.41, _STEPS).round(2).tolist()
     rankings = [list(ranking.values()) for ranking in run.values() if ranking]

@@ -105,7 +105,7 @@ def test_qrels_agree_with_pytrec_eval(judged):
     lines = [f"{q} 0 {d} {grade}" for q in judged for d, grade in judged[q].items()] + ["q 0 d 1"]
     expected = pytrec_eval.parse_qrel(lines)
     with file("qrels", "\n".join(lines)) as path:
-        assert read_qrels(path) == {q: [d for d in g if g[d] > 0] for q, g in expected.items()}
+        assert read_qrels(path) == expected
 
 
 def table(suffix, texts):

@@ -20,8 +20,8 @@ from coliee_hf import ColieeError, Corpus, Index, Split
 from coliee_hf.cache import keeping_scores
 from coliee_hf.data import SAMPLE
 from coliee_hf.experiment import conduct
-from coliee_hf.files import atomic_directory, recover
 from coliee_hf.hub.export import write_run
+from coliee_hf.outputs import atomic_directory, recover
 from coliee_hf.scorers import CrossEncoder
 from coliee_hf.system import System
 
@@ -41,7 +41,7 @@ class Killed(BaseException):
 @pytest.mark.parametrize("step", range(6))
 def test_a_kill_at_each_step_of_the_move_leaves_the_old_or_the_new(step, tmp_path, monkeypatch):
     old, new = {"a": "1", "model/gone": "1"}, {"a": "2", "b": "2", "model/parts/c": "2"}
-    with atomic_directory(tmp_path) as draft:
+    with atomic_directory(tmp_path, "run") as draft:
         write(draft, old)
     write(tmp_path, {"model/mine": "keep"})
     steps = iter(range(99))
@@ -58,7 +58,7 @@ def test_a_kill_at_each_step_of_the_move_leaves_the_old_or_the_new(step, tmp_pat
         patch.setattr(Path, "rename", fragile(Path.rename))
         patch.setattr(Path, "replace", fragile(Path.replace))
         try:
-            with atomic_directory(tmp_path) as draft:
+            with atomic_directory(tmp_path, "run") as draft:
                 write(draft, new)
         except Killed:
             assert step < 5

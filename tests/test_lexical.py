@@ -8,7 +8,8 @@ from rank_bm25 import BM25Okapi
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from coliee_hf import Corpus, Document, Split
-from coliee_hf.scorers import BM25, Context, Fusion, Passages, Rerank, TfIdf, postings
+from coliee_hf.scorers import BM25, Context, Fusion, Passages, Rerank, TfIdf
+from coliee_hf.scorers.lexical import postings
 
 WORDS = [
     "lease",

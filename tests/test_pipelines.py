@@ -157,7 +157,7 @@ def test_a_pipeline_saves_and_loads_again(fitted, tmp_path):
 def test_past_questions_must_be_supplied(fitted, tmp_path):
     pipeline("coliee-retrieval", model=fitted("task3-lexical") / "model").save_pretrained(tmp_path)
     saved = tmp_path / "coliee.json"
-    saved.write_text(saved.read_text().replace('"sample"', '"coliee"'))
+    saved.write_text(saved.read_text().replace('"source": "sample"', '"source": "coliee"'))
     with pytest.raises(ColieeError, match="data_dir="):
         pipeline("coliee-retrieval", model=tmp_path)(INPUTS[0])
 

@@ -35,12 +35,12 @@ def outcome(task="task3", year=2020, source="coliee", split=SPLIT, **changes):
         split,
         RUN,
         {query: ["a"] for query in GOLD} | {'"goldless"': ["<b>"]},
-        shortlist={query: {"c": 3.0, "b": 2.0, "a": 1.0} for query in GOLD},
+        stages=[({query: {"c": 3.0, "b": 2.0, "a": 1.0, "d": 0.25} for query in GOLD}, 3)],
         contributions={"bm25": {"cut": {"a": 3.5}}, MARKUP: {"cut": {"a": -0.5}}},
         sweep={"top 1": 0.5, "top 2": 0.4, MARKUP: 0.1},
         cutoff="top 1",
-        baseline={query: ["c"] for query in GOLD},
     )
+    found = replace(found, baseline=replace(found, answers={query: ["c"] for query in GOLD}))
     return replace(found, **changes)
 
 
@@ -146,10 +146,10 @@ def test_queries_are_worst_first_and_filter_by_fate_and_words(visit):
         "not in the pool": ["mislabelled"],
         "found": ["cut", "perfect"],
     }.items():
-        page.select_option("#fate", fate)
+        page.select_option("#error-type", fate)
         assert listed(page) == queries
     page.fill("#words", "PERFECT about")
-    assert (listed(page), page.inner_text("#count")) == (["perfect"], "1 of 6")
+    assert (listed(page), page.inner_text("#count")) == (["perfect"], "1 of 6 queries")
 
 
 @pytest.mark.slow
@@ -172,7 +172,7 @@ def test_figures_and_charts(visit):
 def test_text_stays_text_and_fits_a_phone(visit):
     page = visit(outcome())
     assert page.locator("img").count() == 0
-    for selector in ("h1", "summary .text", ".document i", ".shares .minus"):
+    for selector in ("h1", "summary .text", ".document i", ".contributions .minus"):
         assert MARKUP in page.inner_text(selector)
     page.set_viewport_size({"width": 320, "height": 600})
     assert page.evaluate("document.documentElement.scrollWidth") == 320
@@ -185,5 +185,5 @@ def test_task4_shows_verdicts(visit):
         outcome("task4", split=split, answers={"perfect": ["a"], "cut": ["a"], "dropped": []})
     )
     for fate, query in {"right": "perfect", "wrong yes": "cut", "wrong no": "dropped"}.items():
-        page.select_option("#fate", fate)
+        page.select_option("#error-type", fate)
         assert listed(page) == [query]

@@ -5,6 +5,7 @@ import shutil
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
+from urllib.parse import unquote
 
 import pytest
 import pytrec_eval
@@ -16,8 +17,12 @@ from coliee_hf import ColieeError, Corpus, Split
 from coliee_hf.data import SAMPLE
 from coliee_hf.evaluation.outcome import Outcome
 from coliee_hf.portable.ranking import rank
+from coliee_hf.recipe import load_recipe
 from coliee_hf.split import Data
+from coliee_hf.system import System
 from coliee_hf.tasks import TASKS
+
+FOUR = ["task1", "task2", "task3", "task4"]
 
 DOCS = ["1", "002", "3-2", "9", "10", "100"]
 TEST = Split(
@@ -41,6 +46,9 @@ def write(folder, data, run=RUN, answers=ANSWERS, part="test"):
     task, split = TASKS[data.task], getattr(data, part)
     outcome = Outcome("r", data, part, split, run, answers, task.measures(answers, run, split))
     task.write(outcome, folder, "TAG")
+    recipe = load_recipe(f"{data.task}-bm25", ["cutoff.value=1"])
+    (folder / "recipe.toml").write_text(recipe.toml())
+    System(name="r", scorer=recipe.scorer, cutoff=recipe.cutoff).save(folder / "model")
     return folder
 
 
@@ -80,12 +88,18 @@ def test_the_long_list_has_100(tmp_path):
 def test_only_the_report_holds_text(tmp_path):
     secret = replace(TEST, queries=dict.fromkeys(TEST.queries, "licensed words"))
     files = write(tmp_path, data("task3", secret)).iterdir()
-    assert [path.name for path in files if "licensed words" in path.read_text()] == ["report.html"]
+    assert [
+        path.name for path in files if path.is_file() and "licensed words" in path.read_text()
+    ] == ["report.html"]
 
 
-def test_an_id_with_a_space_cannot_be_written(tmp_path):
-    with pytest.raises(ColieeError, match="'my case' cannot be one field"):
-        write(tmp_path, data("task1"), answers={"007": ["my case"]})
+@pytest.mark.parametrize("name", ["my case", "a%20b", "100%", "tab\tbed"])
+def test_any_id_comes_back_from_a_submission(tmp_path, name):
+    pool = Corpus(dict.fromkeys([name, "a b"], "text"))
+    own = data("task1", Split({name: "text"}, pool, gold={name: [name]}))
+    file = write(tmp_path, own, {}, {name: [name]}) / "submission.txt"
+    assert [unquote(field) for field in file.read_text().split()] == [name, name, "TAG"]
+    assert TASKS["task1"].score(file, own).items() >= {"f1": 1, "warnings": []}.items()
 
 
 awkward = st.floats() | st.sampled_from([0.0, -0.0, 1.0, 1 + 1e-9, 1e-44])
@@ -101,7 +115,7 @@ def test_trec_eval_reads_our_order_whatever_the_scores(scratch, order, scores):
         assert evaluator.evaluate(run)["007"]["recip_rank"] == 1 / place
 
 
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("task", FOUR)
 @given(st.fixed_dictionaries(dict.fromkeys(TEST.queries, st.permutations(DOCS))), st.data())
 def test_a_written_run_scores_as_it_was_measured(scratch, task, orders, draw):
     run = {query: dict.fromkeys(order, 1.0) for query, order in orders.items()}
@@ -261,7 +275,7 @@ def write_perfect(folder, task, part):
     return write(folder, sample, run, answers, part)
 
 
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("task", FOUR)
 def test_score_command(coliee, tmp_path, task):
     part = "validation" if task == "task1" else "test"
     write_perfect(tmp_path, task, part)
@@ -296,11 +310,15 @@ def submit(coliee, tmp_path):
 
 def members(folder):
     with zipfile.ZipFile(folder / "out.zip") as archive:
-        return {name: archive.read(name).decode("ascii") for name in archive.namelist()}
+        return {
+            name: archive.read(name).decode("ascii")
+            for name in archive.namelist()
+            if name != "SystemDescription.txt"
+        }
 
 
 def test_submit_names_and_retags(submit, tmp_path):
-    runs = [write(tmp_path / task, data(task, year=2021)) for task in TASKS]
+    runs = [write(tmp_path / task, data(task, year=2021)) for task in FOUR]
     earlier = write(tmp_path / "earlier", data("task4"))
     done = submit(*runs, earlier, "--tag", "Team1")
     assert "1 of 3 queries have no answer" in done.err

@@ -96,7 +96,7 @@ def test_masked_lm_learns_order_and_no_noise(tmp_path):
 
 
 def test_a_new_vocabulary_fits_its_text_better_than_its_base(fitted):
-    run = fitted("jnlp/bert-law")
+    run = fitted("jnlp/bert-law", "min_documents=1")
     notes = json.loads((run / "training.json").read_text())[0]
     vocabulary = json.loads((run / "model/tokenizer.json").read_text())["model"]["vocab"]
     assert notes["shared_tokens"] + notes["only_new_tokens"] == len(vocabulary) > 500
@@ -196,7 +196,7 @@ def test_two_processes_train_one_model_and_score_as_one_does(coliee, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("Written to") == 1
-    assert len(list(tmp_path.glob("cache/scores-*.sqlite"))) == 2
+    assert len(list(tmp_path.glob("cache/scores/*.sqlite"))) == 2
     assert (
         json.loads((tmp_path / "two/training.json").read_text())[1]["steps"] == 2
     )  # 48 / (2 × 16)

@@ -3,11 +3,14 @@
 import io
 import logging
 import sys
-from typing import Any
+import warnings
+from typing import Annotated, Any
 
 import typer
 import wrapt
 
+from coliee_hf import __version__, progress
+from coliee_hf.cli.cache import cache
 from coliee_hf.cli.check import check
 from coliee_hf.cli.documents import ask, index, search
 from coliee_hf.cli.results import compare, score, submit
@@ -15,41 +18,74 @@ from coliee_hf.cli.run import push, recipes, run
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.processes import is_main
 
+_VERBOSE = ("-v", "--verbose")
+
 app = typer.Typer(
-    help="Legal retrieval and entailment for the four COLIEE tasks.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(run)
-app.command()(recipes)
-app.command()(check)
-app.command()(score)
-app.command()(compare)
-app.command()(submit)
-app.command()(push)
-app.command()(index)
-app.command()(search)
-app.command()(ask)
+for command in (run, recipes, check, score, compare, submit, push, index, search, ask, cache):
+    app.command()(command)
 
 
-def _quieten(transformers: Any) -> None:
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"coliee-hf {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+    verbose: Annotated[
+        bool, typer.Option(*_VERBOSE, help="Show each step, and other libraries' messages.")
+    ] = False,
+) -> None:
+    """Legal retrieval and entailment for the four COLIEE tasks."""
+
+
+def _quieten(library: Any) -> None:
     """Its notes and bars on each loading and saving would bury the progress of a run."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.set_tqdm_hook(lambda bar, args, kw: bar(*args, **kw | {"disable": True}))
+    library.logging.set_verbosity_error()
+    if library.__name__ == "transformers":
+        library.logging.set_tqdm_hook(lambda bar, args, kw: bar(*args, **kw | {"disable": True}))
+    elif library.__name__ == "datasets":
+        library.disable_progress_bars()
+    elif not sys.stderr.isatty():  # in a terminal, a download's bar is its line of progress
+        library.utils.disable_progress_bars()
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends in one message and exit status 1."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    wrapt.register_post_import_hook(_quieten, "transformers")
-    log = logging.getLogger("coliee_hf")
-    log.handlers = [logging.StreamHandler()]
-    log.setLevel(logging.INFO if is_main() else logging.ERROR)
+    given = sys.argv[1:] if arguments is None else arguments
+    end = given.index("--") if "--" in given else len(given)
+    arguments = [word for word in given[:end] if word not in _VERBOSE] + given[end:]
+    verbose = len(arguments) < len(given)
+    progress.log.handlers = [logging.StreamHandler()]
+    progress.log.setLevel(
+        logging.ERROR if not is_main() else logging.INFO if verbose else logging.WARNING
+    )
+    progress.shows_progress = is_main()
+    progress.warn_once.cache_clear()
     try:
-        app(arguments, prog_name="coliee")
+        with warnings.catch_warnings():
+            if not verbose:
+                warnings.simplefilter("ignore")
+                for name in ("accelerate", "sentence_transformers", "torch"):
+                    logging.getLogger(name).setLevel(logging.ERROR)
+                for name in ("transformers", "datasets", "huggingface_hub"):
+                    wrapt.register_post_import_hook(_quieten, name)
+            app(arguments, prog_name="coliee")
     except (ColieeError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)
+    except MemoryError:
+        print("error: this machine's memory is too small for this input.", file=sys.stderr)
         sys.exit(1)

@@ -17,7 +17,7 @@ def check(
             help="The organisers' folder or zip. Default: COLIEE_DATA, else the sample."
         ),
     ] = None,
-    year: YearOption = None,
+    asked: YearOption = None,
     language: LanguageOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -25,6 +25,7 @@ def check(
     from coliee_hf.data.source import EXPECTED, Source
     from coliee_hf.data.summary import summarise
 
+    year = asked[0] if asked else None
     source = Source(data, language)
     found: dict[str, Any] = {}
     absent, errors = {}, []

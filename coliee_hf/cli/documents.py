@@ -68,7 +68,8 @@ def search(
 
 def _write_run(folder: Path, queries: Path, out: Path, k: int, model: Path | None) -> None:
     from coliee_hf.data.collection import read_queries
-    from coliee_hf.files import atomic_file, read_text
+    from coliee_hf.files import read_text
+    from coliee_hf.outputs import atomic_file
     from coliee_hf.search import Index
     from coliee_hf.submission.formats import Format, render
 

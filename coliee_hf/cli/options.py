@@ -11,8 +11,19 @@ DataOption = Annotated[
         "--data", help="The organisers' folder or zip. Default: COLIEE_DATA, else the sample."
     ),
 ]
+
+
+def _one_year(years: list[int] | None) -> list[int] | None:
+    if years and len(set(years)) > 1:
+        raise typer.BadParameter("this command takes one year.")
+    return years
+
+
 YearOption = Annotated[
-    int | None, typer.Option(help="The competition year. Default: the newest in the data.")
+    list[int] | None,
+    typer.Option(
+        "--year", callback=_one_year, help="The competition year. Default: the newest in the data."
+    ),
 ]
 LanguageOption = Annotated[
     Literal["en", "jp"] | None,

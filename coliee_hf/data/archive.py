@@ -31,7 +31,7 @@ def unpack(path: Path) -> Path:
         with zipfile.ZipFile(path) as archive:
             members = _members(path, archive.infolist())
             key = digest(*(f"{name} {m.file_size} {m.CRC}" for name, m in members.items()))
-            return built_once(f"archives/{key}", partial(_extract, archive, members, path.name))
+            return built_once("archives", key, partial(_extract, archive, members, path.name))
     except _DAMAGED as error:
         raise ColieeError(f"{path}: cannot be unpacked: {error}.") from None
 

@@ -42,7 +42,7 @@ def _read(path: Path, columns: records.Columns) -> dict[str, Document]:
     if tree.folders:
         entries = _files(tree)
     elif path.suffix.lower() in records.SUFFIXES or "||" in next(records.lines(path), ("", ""))[1]:
-        entries = records.read_table(path, columns)
+        entries = _rows(path, columns)
     elif articles(read_text(path)):
         return dict(read_code(path))
     else:
@@ -63,6 +63,13 @@ def _read(path: Path, columns: records.Columns) -> dict[str, Document]:
     if empty:
         log.warning(f"{path}: these have no text: {some(empty)}.")
     return documents
+
+
+def _rows(path: Path, columns: records.Columns) -> Iterator[tuple[str, str, Document]]:
+    for where, cells in records.read_cells(path, columns):
+        if not cells["id"]:
+            raise ColieeError(f"{where}: the id is empty.")
+        yield where, cells["id"], Document(cells["text"], cells.get("title", ""))
 
 
 def _files(tree: Tree) -> Iterator[tuple[str, str, Document]]:

@@ -115,7 +115,9 @@ def _splits(
         notes.append(f"{file.path} is of {named}, but counts as {year}: exams are missing.")
     unused = (file.fault for other in exams if other > year for file in exams[other])
     facts += [f"Not needed for {year}: {fault}" for fault in unused if fault]
-    return Splits(reduce(Split.join, answered, Split({}, code)), validation, test, notes, facts)
+    return Splits(
+        reduce(Split.join, answered, validation.select([])), validation, test, notes, facts
+    )
 
 
 def _one_exam(
@@ -172,7 +174,7 @@ def _split(
     if task != "task4":
         return split.unlabelled() if is_test else split
     given = {name: _given(code, question) for name, question in questions.items()}
-    return replace(split, candidates={name: own for name, own in given.items() if own})
+    return replace(split, candidates={n: own for n, own in given.items() if own}, yes_or_no=True)
 
 
 def _given(code: Corpus, question: Question) -> Corpus:

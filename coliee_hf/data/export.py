@@ -11,7 +11,7 @@ from huggingface_hub import DatasetCardData
 
 from coliee_hf.data.source import Source
 from coliee_hf.data.tables import corpus_tables, query_tables
-from coliee_hf.files import atomic_directory
+from coliee_hf.outputs import atomic_directory
 from coliee_hf.portable.errors import ColieeError
 
 _TITLES = {
@@ -67,7 +67,7 @@ def export(
             corpus = corpus_tables(loaded)
             if configs.setdefault("corpus", corpus) != corpus:
                 configs[f"corpus-{each}"] = corpus
-    with atomic_directory(out) as draft:
+    with atomic_directory(out, "dataset") as draft:
         for config, tables in configs.items():
             (draft / config).mkdir()
             for split, table in tables.items():

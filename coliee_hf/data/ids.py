@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from urllib.parse import unquote
 
 
 def bare(name: str) -> str:
@@ -41,9 +42,13 @@ class Spelling:
     def __init__(self, ids: Collection[str]) -> None:
         self._ids = ids
 
-    def find(self, name: str) -> list[str]:
-        """The ids that a name can mean."""
-        exact = (spelt for spelt in (name, bare(name)) if spelt in self._ids)
+    def find(self, name: str, escaped: bool = False) -> list[str]:
+        """The ids that a name can mean. In a submission, white space is `escaped`."""
+        exact = (
+            spelt
+            for spelt in (unquote(name) if escaped else name, name, bare(name))
+            if spelt in self._ids
+        )
         return [*exact][:1] or self._by_loose.get(loose(name), [])
 
     @cached_property

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from coliee_hf.data.collection import TEXT_SUFFIXES, read_documents, read_queries
 from coliee_hf.data.ids import Spelling, bare, natural, some
-from coliee_hf.data.labels import Labels
-from coliee_hf.data.qrels import read_qrels
+from coliee_hf.data.qrels import Grades, read_qrels
 from coliee_hf.data.release import Release, Splits, hold_out
 from coliee_hf.data.tree import Tree
 from coliee_hf.portable.errors import ColieeError
@@ -60,7 +59,7 @@ def _splits(tree: Tree, home: Path, files: dict[str | None, Path]) -> Splits:
         files = {role: tree.real(path) for role, path in files.items()}
     judged = {role: read_qrels(path) for role, path in files.items()}
     beside = [p for p in sorted(home.iterdir()) if p.name[0] != "." and not _is_qrels(p)]
-    asked = _one([p for p in beside if _QUERIES.search(p.name.lower())], home, "queries")
+    asked = _one(_queries(beside, list(judged.values())), home, "queries")
     queries = read_queries(asked)
     beside.remove(asked)
     corpus = read_documents(_one(_corpora(beside, list(judged.values())), home, "corpus"))
@@ -70,14 +69,17 @@ def _splits(tree: Tree, home: Path, files: dict[str | None, Path]) -> Splits:
     in_pool = bool(shared) and all(queries[q] == corpus[q].text for q in shared)
     splits = {}
     seen: dict[str, str | None] = {}
-    for role, labels in judged.items():
-        gold = {spell_query(query): spell.each(found) for query, found in labels.items() if found}
+    for role, written in judged.items():
+        grades = {
+            spell_query(q): {spell(d): g for d, g in own.items()} for q, own in written.items()
+        }
+        gold = {q: found for q, own in grades.items() if (found := [d for d in own if own[d] > 0])}
         if missing := [query for query in gold if query not in queries]:
             raise ColieeError(f"{files[role]} judges queries that {asked} lacks: {some(missing)}.")
         for query in gold:
             if seen.setdefault(query, role) != role:
                 raise ColieeError(f"{files[role]}: {query} is also in {files[seen[query]]}.")
-        whole = Split(queries, corpus, gold=gold, queries_in_pool=in_pool)
+        whole = Split(queries, corpus, gold=gold, grades=grades, queries_in_pool=in_pool)
         splits[role] = whole.select(sorted(gold, key=natural))
     result = _complete(splits)
     if left := [query for query in queries if query not in seen]:
@@ -92,14 +94,23 @@ def _one(paths: list[Path], home: Path, name: str) -> Path:
     return paths[0]
 
 
-def _corpora(paths: list[Path], judged: list[Labels]) -> list[Path]:
+def _queries(paths: list[Path], judged: list[Grades]) -> list[Path]:
+    """What is named as the queries, or else the folders that have judged ones."""
+    named = [path for path in paths if _QUERIES.search(path.name.lower())]
+    wanted = {query for grades in judged for query in grades}
+    return named or _holding([p for p in paths if not _CORPUS.match(p.name.lower())], wanted)
+
+
+def _corpora(paths: list[Path], judged: list[Grades]) -> list[Path]:
     """What is named as a corpus, or else the folders that have judged documents."""
-    wanted = {bare(name) for labels in judged for names in labels.values() for name in names}
-    return [path for path in paths if _CORPUS.match(path.name.lower())] or [
-        path
-        for path in paths
-        if path.is_dir() and any(file.stem in wanted for file in Tree(path).files(*TEXT_SUFFIXES))
-    ]
+    wanted = {doc for grades in judged for own in grades.values() for doc in own}
+    return [path for path in paths if _CORPUS.match(path.name.lower())] or _holding(paths, wanted)
+
+
+def _holding(paths: list[Path], names: set[str]) -> list[Path]:
+    ids = set(map(bare, names))
+    folders = (path for path in paths if path.is_dir())
+    return [f for f in folders if any(file.stem in ids for file in Tree(f).files(*TEXT_SUFFIXES))]
 
 
 def _complete(splits: dict[str | None, Split]) -> Splits:
@@ -111,7 +122,7 @@ def _complete(splits: dict[str | None, Split]) -> Splits:
             "The judgments come as one set. Of every five queries in id order, "
             "three are for training, one for validation and one for the test."
         )
-        if not test.queries:
+        if len(rest.queries) < 4:
             raise ColieeError("One set of judgments needs at least five judged queries.")
         return Splits(train, validation, test, [note])
     if "test" not in splits:

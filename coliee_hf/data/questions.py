@@ -65,10 +65,14 @@ def read_questions(path: Path) -> dict[str, Question]:
     return questions
 
 
+def read_label(written: str) -> str | None:
+    """Y, N, or "" for a label that is left out. None if it is something else."""
+    return _LABELS.get(unicodedata.normalize("NFKC", written).strip().upper())
+
+
 def _question(pair: Element, where: str) -> Question:
     faults: dict[Field, str] = {}
-    label = unicodedata.normalize("NFKC", pair.get("label", "")).strip().upper()
-    if label not in _LABELS:
+    if (label := read_label(pair.get("label", ""))) is None:
         faults["label"] = f"{where} has the label {pair.get('label')!r}, not Y or N."
     if len(pair.findall("{*}t2")) != 1:
         faults["statement"] = f"{where} needs one <t2>, the statement."
@@ -82,4 +86,4 @@ def _question(pair: Element, where: str) -> Question:
             articles[name] = text if written else ""
             slips += [f"read {number!r} as Article {name}"] * (name != number)
     statement, quotation = ("\n".join(lines_of(pair.findall(t))) for t in ("{*}t2", "{*}t1"))
-    return Question(statement, _LABELS.get(label, ""), articles, quotation, faults, tuple(slips))
+    return Question(statement, label or "", articles, quotation, faults, tuple(slips))

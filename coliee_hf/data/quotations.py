@@ -15,6 +15,7 @@ from coliee_hf.data.statute import CAPTION, head, heading
 from coliee_hf.numerals import NUMBER, article_id
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.split import Corpus
+from coliee_hf.text import letters
 
 _DIGITS = r"(?=[OlI]?\d)(?:\d|[OlI](?![A-Za-z])|[OlI](?=\d)){1,4}"  # with O for 0, and l for 1
 _KANJI = NUMBER.replace("〇", "〇ニー")
@@ -208,9 +209,10 @@ def _number(match: re.Match[str]) -> str:
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"\(\w{1,4}\)|[\W\d]", "", unicodedata.normalize("NFKC", text).lower())
+    """Without the numbers of paragraphs and items, which the Code may set otherwise."""
+    return letters(re.sub(r"\(\w{1,4}\)|\d", "", text))
 
 
 def _grams(text: str) -> set[str]:
-    letters = _letters(text)
-    return {letters[at : at + _GRAM] for at in range(len(letters) - _GRAM + 1)}
+    signs = _letters(text)
+    return {signs[at : at + _GRAM] for at in range(len(signs) - _GRAM + 1)}

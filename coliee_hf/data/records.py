@@ -1,35 +1,64 @@
-"""Tables of texts: JSON lines, JSON, CSV, TSV, parquet and `id||text` lines."""
+"""Tables: JSON lines, JSON, CSV, TSV, parquet and `id||text` lines. A header names the columns."""
 
 import csv
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from coliee_hf.data.ids import some
-from coliee_hf.files import read_json, read_text
+from coliee_hf.files import read_json, read_lines
 from coliee_hf.portable.errors import ColieeError
-from coliee_hf.split import Document
 
 MAX_TABLE_BYTES = 2 << 30
 """The largest table or qrels file that is read."""
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
 
-# Column names, less case and punctuation: `_id`, `doc_id` and `Doc ID` all count.
-Columns = dict[str, tuple[str, ...]]
-DOCUMENT: Columns = {
-    "id": ("id", "docid", "documentid", "docno", "corpusid", "pid"),
-    "text": ("text", "content", "contents", "body", "document", "passage"),
-    "title": ("title", "caption"),
-}
-QUERY: Columns = {
-    "id": ("id", "qid", "queryid"),
-    "text": ("text", "query", "question", "statement"),
-}
+_Names = dict[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The names that each column may have, less case and punctuation: `_id` and `ID` are `id`."""
+
+    required: _Names
+    optional: _Names = field(default_factory=dict)
+
+    def found_in(self, header: Iterable[str]) -> bool:
+        names = list(header)
+        return all(_matching(names, accepted) for accepted in self.required.values())
+
+    def roles(self, names: tuple[str, ...], where: str) -> dict[str, str]:
+        """Which of these names is each column's."""
+        roles = {}
+        for role, accepted in (self.required | self.optional).items():
+            found = _matching(names, accepted)
+            if len(found) > 1:
+                raise ColieeError(
+                    f"{where}: the columns {' and '.join(found)} could each be the {role}. "
+                    "Rename all but one."
+                )
+            if found:
+                roles[role] = found[0]
+            elif role in self.required:
+                raise ColieeError(f"{where}: no column is named {role}, among {some(names, 10)}.")
+        return roles
+
+
+DOCUMENT = Columns(
+    {
+        "id": ("id", "docid", "documentid", "docno", "corpusid", "pid"),
+        "text": ("text", "content", "contents", "body", "document", "passage"),
+    },
+    {"title": ("title", "caption")},
+)
+QUERY = Columns(
+    {"id": ("id", "qid", "queryid"), "text": ("text", "query", "question", "statement")}
+)
 
 _Records = Iterator[tuple[str, Any]]
 """Each record with its place in the file, such as "line 3"."""
@@ -37,61 +66,42 @@ _Records = Iterator[tuple[str, Any]]
 _HEADER_ROWS = 10  # a spreadsheet may have a title above its header
 
 
-def read_table(path: Path, columns: Columns) -> Iterator[tuple[str, str, Document]]:
-    """The place, id and document of each row."""
+def read_cells(path: Path, columns: Columns) -> Iterator[tuple[str, dict[str, str]]]:
+    """The place of each row, and its cells by role."""
     suffix = path.suffix.lower()
-    if suffix in (".csv", ".tsv"):
-        records = _delimited(path, columns)
-    elif suffix == ".parquet":
+    if suffix == ".parquet":
         records = _parquet(path)
     elif suffix == ".json":
         records = _json(path)
-    elif suffix in SUFFIXES:
+    elif suffix in (".jsonl", ".ndjson"):
         records = _json_lines(path)
     else:
-        records = _pairs(path, "||")
+        records = delimited(path, columns) or _headless(path, columns)
     known: dict[tuple[str, ...], dict[str, str]] = {}
     for place, record in records:
         where = f"{path}, {place}"
         if not isinstance(record, dict):
             raise ColieeError(f'{where}: not an object such as {{"id": ..., "text": ...}}.')
         if (names := tuple(record)) not in known:
-            known[names] = _roles(names, columns, where)
-        cells = {role: _cell(record[name], name, where) for role, name in known[names].items()}
-        if not cells["id"]:
-            raise ColieeError(f"{where}: the id is empty.")
-        yield where, cells["id"], Document(cells["text"], cells.get("title", ""))
+            known[names] = columns.roles(names, where)
+        yield where, {role: _cell(record[name], name, where) for role, name in known[names].items()}
 
 
 def lines(path: Path) -> Iterator[tuple[str, str]]:
     """The lines that are not blank, each with its place."""
-    numbered = enumerate(read_text(path, MAX_TABLE_BYTES).split("\n"), 1)
-    return ((f"line {number}", line) for number, line in numbered if line.strip())
+    numbered = enumerate(read_lines(path, MAX_TABLE_BYTES), 1)
+    return ((f"line {number}", line.rstrip("\n")) for number, line in numbered if line.strip())
 
 
 def _matching(names: Iterable[str], accepted: tuple[str, ...]) -> list[str]:
     return [name for name in names if re.sub(r"[\W_]", "", name.lower()) in accepted]
 
 
-def _roles(names: tuple[str, ...], columns: Columns, where: str) -> dict[str, str]:
-    roles = {}
-    for role, accepted in columns.items():
-        found = _matching(names, accepted)
-        if len(found) > 1:
-            raise ColieeError(
-                f"{where}: the columns {' and '.join(found)} could each be the {role}. "
-                "Rename all but one."
-            )
-        if found:
-            roles[role] = found[0]
-        elif role != "title":
-            raise ColieeError(f"{where}: no column is named {role}, among {some(names, 10)}.")
-    return roles
-
-
 def _cell(value: Any, column: str, where: str) -> str:
     if value is None:
         return ""
+    if isinstance(value, list) and all(type(item) in (str, int) for item in value):
+        return ",\n".join(map(str, value))
     if type(value) not in (str, int):
         raise ColieeError(f"{where}: {column} is a {type(value).__name__}, not text.")
     return str(value).replace("\r\n", "\n").strip()
@@ -131,7 +141,12 @@ def _parquet(path: Path) -> _Records:
         raise ColieeError(f"{path}: not a valid parquet file: {error}") from None
 
 
-def _pairs(path: Path, separator: str) -> _Records:
+def _headless(path: Path, columns: Columns) -> _Records:
+    """`id||text` lines, or the same with a tab, as in MS MARCO."""
+    first = next(lines(path), ("", ""))[1]
+    separator = "||" if "||" in first else "\t"
+    if "id" not in columns.required or not re.fullmatch(r".*\|\|.*|\S*\d\S*\t[^\t]*", first):
+        raise ColieeError(f"{path}: no header names the columns {' and '.join(columns.required)}.")
     for place, line in lines(path):
         name, found, text = line.partition(separator)
         if not found or len(name.split()) != 1:
@@ -139,25 +154,42 @@ def _pairs(path: Path, separator: str) -> _Records:
         yield place, {"id": name, "text": text}
 
 
-def _delimited(path: Path, columns: Columns) -> _Records:
-    """The delimiter is the one under which a header appears."""
-    text = read_text(path, MAX_TABLE_BYTES)
+def delimited(path: Path, columns: Columns) -> _Records | None:
+    """The rows below a header, if there is one. The delimiter is the one under which it appears."""
     csv.field_size_limit(MAX_TABLE_BYTES - 1)
-    top = list(islice(io.StringIO(text), _HEADER_ROWS))
-    for skipped, line in enumerate(top):
-        for delimiter in ",\t;|":
+    for skipped, line in enumerate(islice(read_lines(path, MAX_TABLE_BYTES), _HEADER_ROWS)):
+        for delimiter in ",\t;| ":
             header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            if _matching(header, columns["id"]) and _matching(header, columns["text"]):
-                _roles(tuple(header), columns, str(path))
-                return _rows(path, text, delimiter, header, skipped + 1)
-    if top and re.fullmatch(r"\S*\d\S*\t[^\t]*", top[0]):  # no header, as in MS MARCO
-        return _pairs(path, "\t")
-    raise ColieeError(f"{path}: no header names the columns id and text.")
+            if columns.found_in(header) and (delimiter != " " or "grade" in columns.required):
+                columns.roles(tuple(header), str(path))
+                quoted = delimiter != "\t" or _quotes_enclose(path, len(header))
+                return _rows(path, delimiter, header, skipped + 1, quoted)
+    return None
 
 
-def _rows(path: Path, text: str, delimiter: str, header: list[str], start: int) -> _Records:
-    body = islice(io.StringIO(text), start, None)
-    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
+def _quotes_enclose(path: Path, width: int) -> bool:
+    """Whether quotes mark off a TSV file's cells, as a spreadsheet's do, or are only its text.
+
+    They are text if each line is a whole row, and some quote does not enclose a cell of its line.
+    """
+    stray = False
+    for _, line in lines(path):
+        cells = line.split("\t")
+        opened = (cell for cell in cells if cell.startswith('"'))
+        stray = stray or any(not re.fullmatch(r'"(?:[^"]++|"")*+"', cell) for cell in opened)
+        if stray and len(cells) != width:
+            return True
+    return not stray
+
+
+def _rows(path: Path, delimiter: str, header: list[str], start: int, quoted: bool) -> _Records:
+    reader = csv.reader(
+        islice(read_lines(path, MAX_TABLE_BYTES), start, None),
+        delimiter=delimiter,
+        skipinitialspace=True,
+        strict=True,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+    )
     width = len(header)
     needed = max(number for number, name in enumerate(header, 1) if name.strip())
     try:

@@ -75,7 +75,8 @@ def choose(releases: list[Release], year: int | None, what: str) -> Release:
 
 
 def hold_out(split: Split, every: int = 5) -> tuple[Split, Split]:
-    """The rest, and every fifth query in id order."""
+    """The rest, and every fifth query in id order; of fewer than five, the last."""
     queries = sorted(split.queries, key=natural)
+    every = max(2, min(every, len(queries)))
     rest = [query for place, query in enumerate(queries, 1) if place % every]
     return split.select(rest), split.select(queries[every - 1 :: every])

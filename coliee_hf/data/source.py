@@ -10,10 +10,11 @@ from coliee_hf.data.ids import some
 from coliee_hf.data.release import Release, Splits, choose
 from coliee_hf.data.tree import Tree
 from coliee_hf.files import read_text
+from coliee_hf.names import JOINT
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.language import LANGUAGES, Language, language_of
 from coliee_hf.progress import log
-from coliee_hf.split import JOINT, Data, Split
+from coliee_hf.split import Data, Split
 
 SAMPLE = Path(__file__).parent / "sample"
 """Invented law in the organisers' layouts."""
@@ -36,13 +37,15 @@ class Source:
     both is read in English.
     """
 
-    def __init__(self, data: str | Path | None = None, language: str | None = None) -> None:
+    def __init__(
+        self, data: str | Path | None = None, language: str | None = None, announce: bool = True
+    ) -> None:
         if language is not None and language not in LANGUAGES:
             raise ColieeError(f"The language is {' or '.join(LANGUAGES)}, not {language!r}.")
         self.language = language
         if data is None:
             data = os.environ.get("COLIEE_DATA") or None
-        if data is None:
+        if data is None and announce:
             log.warning(
                 "No data was named, so this is the bundled sample of invented law. "
                 "For real results, give --data or set COLIEE_DATA."
@@ -50,7 +53,7 @@ class Source:
         if data == "":
             raise ColieeError("The path of the data is empty. Name a folder or a zip.")
         self.tree = Tree(Path(data or SAMPLE).expanduser().absolute())
-        for fault in self.tree.faults:
+        for fault in self.tree.faults if announce else ():
             log.warning("Left out: %s", fault)
         self._releases: dict[str, list[Release]] = {}
 
@@ -114,7 +117,14 @@ class Source:
         if not self.language and kind != "sample" and self.languages(task, release.year)[1:]:
             log.warning("Reading the English files. For the Japanese ones, give --language jp.")
         return Data(
-            task, release.year, kind, splits.train, splits.validation, splits.test, language
+            task,
+            release.year,
+            kind,
+            splits.train,
+            splits.validation,
+            splits.test,
+            language,
+            self.tree.root,
         )
 
     def kind(self, release: Release) -> Literal["coliee", "sample", "own"]:

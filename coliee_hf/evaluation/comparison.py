@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from pathlib import Path
 
-from coliee_hf.evaluation import saved
 from coliee_hf.evaluation.evaluating import evaluate, labelled
 from coliee_hf.evaluation.measures import QueryScores, values
 from coliee_hf.evaluation.outcome import Part
@@ -36,7 +34,7 @@ class ComparedRun:
     beats: dict[str, list[int]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Comparison:
     task: str
     year: int | None
@@ -48,21 +46,25 @@ class Comparison:
     pairs: list[Difference]
 
 
-def compare(folders: Sequence[Path], part: Part | None = None) -> Comparison:
-    """Compare run folders: on the test if all have its labels, else on the validation queries.
+def compare(runs: Sequence[Saved], names: Sequence[str], part: Part | None = None) -> Comparison:
+    """Compare runs: on the test if all have its labels, else on the validation queries.
 
     Each measure's p-values are Holm-corrected for the number of pairs.
     """
-    runs = [saved.load(folder) for folder in folders]
-    part = _common_part(folders, runs, part)
+    part = _common_part(names, runs, part)
     measure, split = runs[0].measure, runs[0].parts[part].split
     queries = labelled(measure, split)
+    parts = [run.parts[part] for run in runs]
+    ranked = all(
+        own.rankings for own in parts
+    )  # a short list has no MAP to set beside a long one's
     measured = [
-        evaluate(measure, run.parts[part].answers, split, run.parts[part].rankings) for run in runs
+        evaluate(measure, own.answers, split, own.rankings if ranked else None, own.verdicts)
+        for own in parts
     ]
     systems = [
         ComparedRun(name, values(scores), {key: [] for key in scores})
-        for name, scores in zip(_names(folders, runs), measured, strict=True)
+        for name, scores in zip(names, measured, strict=True)
     ]
     positions = list(combinations(range(len(runs)), 2))
     pairs = []
@@ -81,12 +83,12 @@ def compare(folders: Sequence[Path], part: Part | None = None) -> Comparison:
     return Comparison(run.task, run.year, run.source, part, len(queries), measure, systems, pairs)
 
 
-def _common_part(folders: Sequence[Path], runs: list[Saved], asked: Part | None) -> Part:
+def _common_part(names: Sequence[str], runs: Sequence[Saved], asked: Part | None) -> Part:
     """The part on which all runs have the same labelled queries."""
-    for folder, run in zip(folders, runs, strict=True):
+    for name, run in zip(names, runs, strict=True):
         if _setting(run) != _setting(runs[0]):
             raise ColieeError(
-                f"{folders[0]} is {_setting(runs[0])}, but {folder} is {_setting(run)}. "
+                f"{names[0]} is {_setting(runs[0])}, but {name} is {_setting(run)}. "
                 "Compare runs on the same queries."
             )
     parts: list[Part] = [asked] if asked else ["test", "validation"]
@@ -94,10 +96,10 @@ def _common_part(folders: Sequence[Path], runs: list[Saved], asked: Part | None)
         truths = [_truth(run, part) for run in runs]
         if not all(truths):
             continue
-        for folder, truth in zip(folders, truths, strict=True):
+        for name, truth in zip(names, truths, strict=True):
             if truth != truths[0]:
                 raise ColieeError(
-                    f"{folders[0]} and {folder} differ in their {part} queries or labels. "
+                    f"{names[0]} and {name} differ in their {part} queries or labels. "
                     "Run both on the same data."
                 )
         return part
@@ -116,15 +118,6 @@ def _truth(run: Saved, part: Part) -> dict[str, set[str]]:
         query: {split.labels[query]} if run.measure == "accuracy" else set(split.gold[query])
         for query in labelled(run.measure, split)
     }
-
-
-def _names(folders: Sequence[Path], runs: list[Saved]) -> list[str]:
-    """Each run's recipe, with its folder where recipes repeat."""
-    recipes = [run.recipe for run in runs]
-    return [
-        recipe if recipes.count(recipe) == 1 else f"{recipe} ({folder})"
-        for recipe, folder in zip(recipes, folders, strict=True)
-    ]
 
 
 def _wins(queries: list[str], one: QueryScores, other: QueryScores) -> list[str]:

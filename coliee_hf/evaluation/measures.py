@@ -4,8 +4,9 @@ An id that is listed twice counts once. A query with no answer or no gold scores
 skipped. A "micro" average pools the counts of all queries; a "macro" one averages their scores.
 """
 
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
+from heapq import nlargest
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -16,6 +17,11 @@ from coliee_hf.portable.errors import ColieeError
 T = TypeVar("T")
 Array = NDArray[Any]
 Lists = Sequence[Sequence[str]]
+Judgments = Sequence[Sequence[str] | Mapping[str, float]]
+"""For each query, its relevant ids, or the grade of each judged id. Above 0 is relevant."""
+Joined = Mapping[str, Any]
+"""A question's "articles" and its "label"."""
+Depths = int | Iterable[int]
 Average = Literal["micro", "macro"]
 
 DEPTHS = (5, 10, 30)
@@ -84,7 +90,7 @@ def mean_average_precision(predictions: Lists, references: Lists) -> float:
 def recall_at_k(
     predictions: Lists,
     references: Lists,
-    k: int | Iterable[int] = DEPTHS,
+    k: Depths = DEPTHS,
     average: Average = "macro",
 ) -> dict[str, float]:
     """The share of gold in the first `k` of each ranking.
@@ -92,12 +98,91 @@ def recall_at_k(
     >>> recall_at_k([["x", "a"]], [["a", "b"]], k=[1, 2])
     {'recall_at_1': 0.0, 'recall_at_2': 0.5}
     """
+    measured = score_rankings(predictions, references, _depths(k), average)
+    del measured["map"]
+    return values(measured)
+
+
+def ndcg(
+    predictions: Lists, references: Judgments, k: Depths = 10, judged_only: bool = False
+) -> dict[str, float]:
+    """nDCG of rankings, as trec_eval's `ndcg_cut`: a document's gain is its grade.
+
+    >>> ndcg([["x", "a"]], [{"a": 2, "b": 0}], k=1, judged_only=True)
+    {'ndcg_at_1': 1.0}
+    """
+    return _graded("ndcg", predictions, references, k, judged_only)
+
+
+def precision_at_k(
+    predictions: Lists, references: Judgments, k: Depths = (5, 10), judged_only: bool = False
+) -> dict[str, float]:
+    """The share of the first `k` places that hold a relevant document."""
+    return _graded("precision", predictions, references, k, judged_only)
+
+
+def mean_reciprocal_rank(
+    predictions: Lists, references: Judgments, judged_only: bool = False
+) -> float:
+    """The mean of one over the rank of the first relevant document."""
+    return score_graded(predictions, references, (), judged_only)["mrr"].value
+
+
+def _graded(
+    name: str, predictions: Lists, references: Judgments, k: Depths, judged_only: bool
+) -> dict[str, float]:
+    measured = score_graded(predictions, references, _depths(k), judged_only)
+    return {key: scores.value for key, scores in measured.items() if key.startswith(name)}
+
+
+def _depths(k: Depths) -> list[int]:
     depths = list(k) if isinstance(k, Iterable) else [k]
     if not depths or not all(isinstance(d, int | np.integer) and d > 0 for d in depths):
         raise ColieeError(f"k must be a positive whole number, or a list of them, not {k!r}.")
-    measured = score_rankings(predictions, references, depths, average)
-    del measured["map"]
-    return values(measured)
+    return depths
+
+
+def score_graded(
+    predictions: Lists, references: Judgments, depths: Sequence[int], judged_only: bool = False
+) -> dict[str, QueryScores]:
+    """MRR, and nDCG and precision at each depth. `judged_only` first drops unjudged documents."""
+    deepest = max(depths, default=0)
+    gains, ideal = np.zeros((2, len(references), deepest))
+    reciprocal = np.zeros(len(references))
+    for at, (ranking, judged) in enumerate(_paired(predictions, references)):
+        grades = judged if isinstance(judged, Mapping) else dict.fromkeys(judged, 1)
+        found = [grades.get(doc, -1) for doc in dict.fromkeys(ranking)]
+        found = [grade for grade in found if grade >= 0] if judged_only else found
+        reciprocal[at] = next((1 / place for place, g in enumerate(found, 1) if g > 0), 0)
+        for table, row in (gains, found[:deepest]), (ideal, nlargest(deepest, grades.values())):
+            table[at, : len(row)] = row
+    discounts = 1 / np.log2(np.arange(deepest) + 2)
+    dcg, best = ((table.clip(min=0) * discounts).cumsum(axis=1) for table in (gains, ideal))
+    measured = {f"ndcg_at_{k}": _mean(ratio(dcg[:, k - 1], best[:, k - 1])) for k in depths}
+    measured |= {f"precision_at_{k}": _mean((gains[:, :k] > 0).sum(axis=1) / k) for k in depths}
+    return measured | {"mrr": _mean(reciprocal)}
+
+
+def joint_accuracy(predictions: Sequence[Joined], references: Sequence[Joined]) -> dict[str, float]:
+    """Task 3 from 2026: the share of questions with the right label and all the gold articles.
+
+    >>> gold = [{"articles": ["5"], "label": "Y"}]
+    >>> joint_accuracy([{"articles": ["9", "5"], "label": "Y"}], gold)
+    {'joint_accuracy': 1.0, 'accuracy': 1.0, 'f2': 0.8333333333333334}
+    """
+    measured = score_joint(predictions, references)
+    said, gold = ([row["articles"] for row in rows] for rows in (predictions, references))
+    return values(measured) | {"f2": f2(said, gold)["f2"]}
+
+
+def score_joint(
+    predictions: Sequence[Joined], references: Sequence[Joined]
+) -> dict[str, QueryScores]:
+    """Joint accuracy, and the accuracy of the labels alone."""
+    pairs = list(_paired(predictions, references))
+    labels = score_labels(*([row["label"] for row in rows] for rows in (predictions, references)))
+    covered = [set(gold["articles"]) <= set(said["articles"]) for said, gold in pairs]
+    return {"joint_accuracy": _mean(labels.parts * covered), "accuracy": labels}
 
 
 def accuracy(predictions: Sequence[object], references: Sequence[object]) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import repeat
+from numbers import Real
 from reprlib import repr as brief
 from typing import Any
 
@@ -17,6 +18,7 @@ class _Metric(evaluate.Metric):
     """A metric whose rows are lists of ids."""
 
     feature: Any = List(Value("string"))
+    reference: Any = None
     expected = "a list of ids as strings, such as ['3', '4']"
 
     @staticmethod
@@ -29,7 +31,7 @@ class _Metric(evaluate.Metric):
             description=self.__doc__,
             citation="",
             inputs_description=f"Each prediction and each reference is {self.expected}.",
-            features=Features(predictions=self.feature, references=self.feature),
+            features=Features(predictions=self.feature, references=self.reference or self.feature),
         )
 
     def compute(self, *, predictions: Any = None, references: Any = None, **options: Any) -> Any:
@@ -103,7 +105,68 @@ class ColieeAccuracy(_Metric):
         return {"accuracy": measures.accuracy(predictions, references)}
 
 
+class ColieeJointAccuracy(_Metric):
+    """The share of questions with the right label and all the gold articles: Task 3 from 2026."""
+
+    feature = Features(articles=List(Value("string")), label=Value("string"))
+    expected = "a dict such as {'articles': ['3', '4'], 'label': 'Y'}"
+    _compute = staticmethod(measures.joint_accuracy)
+
+    @staticmethod
+    def fits(row: Any) -> bool:
+        is_whole = isinstance(row, Mapping) and row.keys() == {"articles", "label"}
+        return is_whole and _Metric.fits(row["articles"]) and ColieeAccuracy.fits(row["label"])
+
+
+class _Graded(_Metric):
+    """A metric whose references may also give each judged id a grade."""
+
+    reference = Features(ids=List(Value("string")), grades=List(Value("float64")))
+    measure: Any
+
+    def _rows(self, name: str, column: Any) -> list[Any]:
+        if (
+            name != "references"
+            or not isinstance(column, Iterable)
+            or isinstance(column, str | Mapping)
+        ):
+            return super()._rows(name, column)
+        rows = list(column)
+        ids = super()._rows(name, [list(row) if isinstance(row, Mapping) else row for row in rows])
+        grades = [[*row.values()] if isinstance(row, Mapping) else [1] * len(row) for row in rows]
+        if not all(isinstance(grade, Real) for own in grades for grade in own):
+            raise ColieeError("A reference's grades must be numbers, as in {'3': 2, '4': 0}.")
+        return [{"ids": own, "grades": given} for own, given in zip(ids, grades, strict=True)]
+
+    def _compute(self, predictions: Any, references: Any, **options: Any) -> dict[str, float]:
+        judged = [dict(zip(row["ids"], row["grades"], strict=True)) for row in references]
+        result = self.measure(predictions, judged, **options)
+        return result if isinstance(result, dict) else {"mrr": result}
+
+
+class ColieeNdcg(_Graded):
+    """nDCG of rankings, best first, at each depth in k=10. Takes judged_only=True."""
+
+    measure = staticmethod(measures.ndcg)
+
+
+class ColieePrecisionAtK(_Graded):
+    """Precision of rankings, best first, at each depth in k=[5, 10]. Takes judged_only=True."""
+
+    measure = staticmethod(measures.precision_at_k)
+
+
+class ColieeMrr(_Graded):
+    """Mean reciprocal rank of rankings, best first. Takes judged_only=True."""
+
+    measure = staticmethod(measures.mean_reciprocal_rank)
+
+
 METRICS = {
+    "coliee_joint_accuracy": ColieeJointAccuracy,
+    "coliee_ndcg": ColieeNdcg,
+    "coliee_precision_at_k": ColieePrecisionAtK,
+    "coliee_mrr": ColieeMrr,
     "coliee_f1": ColieeF1,
     "coliee_f2": ColieeF2,
     "coliee_map": ColieeMap,

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from coliee_hf.evaluation.evaluating import Measure, evaluate
+from coliee_hf.evaluation.measures import QueryScores
 from coliee_hf.run import Answers, Run
 from coliee_hf.split import Data, Split
 
@@ -21,11 +23,15 @@ class Outcome:
         run: The full ranking. After reranking: the new head, then the first stage's tail.
         answers: What the cutoff selected.
         metrics: The flat contents of metrics.json.
-        shortlist: What the first stage passed on.
+        verdicts, entailment: In the joint task, each Y or N and the articles that it rests on.
+        joined: The articles were read as one text.
+        stages: Each earlier stage's run, and how many documents it passed on.
         contributions: Each scorer's additive share of the final score.
         sweep: The official measure on the tuning queries, for each cutoff that was tried.
         cutoff: The key of `sweep` that was chosen.
-        baseline: The answers of the task's BM25 recipe on the same split.
+        tuned_on: The queries of `sweep`, in words.
+        fixed: The recipe gave the cutoff its value, so tuning did not choose it.
+        baseline: The task's `-bm25` recipe on the same split, or else why there is none.
         validation: The same for the validation queries.
     """
 
@@ -36,12 +42,20 @@ class Outcome:
     run: Run
     answers: Answers
     metrics: dict[str, float | int | str] = field(default_factory=dict)
-    shortlist: Run | None = None
+    stages: list[tuple[Run, int]] = field(default_factory=list)
     contributions: dict[str, Run] = field(default_factory=dict)
     sweep: dict[str, float] = field(default_factory=dict)
     cutoff: str = ""
-    baseline: Answers | None = None
+    tuned_on: str = ""
+    fixed: bool = False
+    verdicts: dict[str, str] | None = None
+    entailment: Run | None = None
+    joined: bool = False
+    baseline: "Outcome | str" = ""
     validation: "Outcome | None" = None
+
+    def measured(self, measure: Measure) -> dict[str, QueryScores]:
+        return evaluate(measure, self.answers, self.split, self.run, self.verdicts)
 
     @property
     def parts(self) -> "list[Outcome]":

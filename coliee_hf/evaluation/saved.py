@@ -1,14 +1,16 @@
 """answers.json: a run's ids and labels, with no text, for `compare` and `submit`."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 from coliee_hf.evaluation.evaluating import LONG_LIST, Measure
 from coliee_hf.evaluation.outcome import Outcome, Part
-from coliee_hf.files import read_json, recover
+from coliee_hf.files import read_json
+from coliee_hf.names import TaskName
+from coliee_hf.outputs import recover
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.split import Split
 
@@ -24,10 +26,14 @@ class SavedPart:
     rankings: dict[str, list[str]]
     gold: dict[str, list[str]]
     labels: dict[str, str]
+    verdicts: dict[str, str] | None = None
+    grades: dict[str, dict[str, float]] = field(default_factory=dict)
 
     @property
     def split(self) -> Split:
-        return Split(dict.fromkeys(self.queries, ""), gold=self.gold, labels=self.labels)
+        return Split(
+            dict.fromkeys(self.queries, ""), gold=self.gold, labels=self.labels, grades=self.grades
+        )
 
 
 @dataclass(frozen=True)
@@ -36,27 +42,25 @@ class Saved:
 
     version: Literal[1]
     recipe: str
-    task: Literal["task1", "task2", "task3", "task4"]
+    task: TaskName
     measure: Measure
     year: int | None
     source: str
     exam: str
     parts: dict[Part, SavedPart]
+    size: str = "full"
+
+
+def of(outcome: Outcome, measure: Measure) -> Saved:
+    exams, data = set(outcome.split.groups.values()), outcome.data
+    exam, task = exams.pop() if len(exams) == 1 else "", cast(TaskName, data.task)
+    parts = {each.part: _part(each) for each in outcome.parts}
+    size = str(outcome.metrics.get("size", "full"))
+    return Saved(1, outcome.recipe, task, measure, data.year, data.source, exam, parts, size)
 
 
 def save(outcome: Outcome, measure: Measure, folder: Path) -> None:
-    exams = set(outcome.split.groups.values())
-    saved = {
-        "version": 1,
-        "recipe": outcome.recipe,
-        "task": outcome.data.task,
-        "measure": measure,
-        "year": outcome.data.year,
-        "source": outcome.data.source,
-        "exam": exams.pop() if len(exams) == 1 else "",
-        "parts": {each.part: vars(_part(each)) for each in outcome.parts},
-    }
-    (folder / NAME).write_text(json.dumps(saved) + "\n", encoding="utf-8")
+    (folder / NAME).write_text(json.dumps(asdict(of(outcome, measure))) + "\n", encoding="utf-8")
 
 
 def load(folder: Path) -> Saved:
@@ -78,4 +82,12 @@ def load(folder: Path) -> Saved:
 def _part(outcome: Outcome) -> SavedPart:
     split = outcome.split
     rankings = {query: list(islice(docs, LONG_LIST)) for query, docs in outcome.run.items()}
-    return SavedPart(list(split.queries), outcome.answers, rankings, split.gold, split.labels)
+    return SavedPart(
+        list(split.queries),
+        outcome.answers,
+        rankings,
+        split.gold,
+        split.labels,
+        outcome.verdicts,
+        split.grades,
+    )

@@ -6,17 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from coliee_hf import portable
-from coliee_hf.experiment import Result
-from coliee_hf.files import atomic_directory, write_json
+from coliee_hf.files import write_json
 from coliee_hf.hub import cards
 from coliee_hf.models import loading
+from coliee_hf.outputs import atomic_directory
+from coliee_hf.record import Record
 from coliee_hf.scorers import CrossEncoder, Evidence, Rerank
-from coliee_hf.system import SYSTEM_FILE, System
+from coliee_hf.system import PRACTICE_FILE, SYSTEM_FILE, System
 from coliee_hf.tasks import TASKS
 
 OUTPUTS = [
     "submission.txt",
     "submission-L.txt",
+    "submission-QA.txt",
     "metrics.json",
     "answers.json",
     "report.html",
@@ -24,7 +26,12 @@ OUTPUTS = [
     "training.json",
     "model",
 ]
-WEIGHTS_AND_SETTINGS = [SYSTEM_FILE, *loading.FILES, *(f"parts/*/{name}" for name in loading.FILES)]
+WEIGHTS_AND_SETTINGS = [
+    SYSTEM_FILE,
+    PRACTICE_FILE,
+    *loading.FILES,
+    *(f"parts/*/{name}" for name in loading.FILES),
+]
 TRAVELLING_CODE = sorted(Path(portable.__file__).parent.glob("[a-z]*.py"))
 
 # Under one of our three names, this would demand trust_remote_code even with the package installed.
@@ -36,9 +43,9 @@ _TRAVELLING_PIPELINE = {
 }
 
 
-def write_run(result: Result, out: Path) -> None:
+def write_run(result: Record, out: Path, identity: str = "") -> None:
     """Replace the earlier run in `out`, all at once."""
-    with atomic_directory(out) as draft:
+    with atomic_directory(out, "run", identity, result.inputs) as draft:
         (draft / "recipe.toml").write_text(result.recipe.toml(), encoding="utf-8")
         if result.notes:
             write_json(draft / "training.json", result.notes)

@@ -12,7 +12,7 @@ import wrapt
 from coliee_hf.data.source import DATASETS, Source
 
 
-def register() -> None:
+def _register() -> None:
     for module, listing in ("datasets.load", False), ("datasets.inspect", True):
         wrapt.wrap_function_wrapper(module, "dataset_module_factory", partial(_resolve, listing))
 
@@ -36,3 +36,6 @@ def _resolve(listing: bool, wrapped: Any, _: Any, args: Any, kwargs: dict[str, A
             default_config_name=configs[0],
         )
     return module
+
+
+_register()

@@ -10,7 +10,7 @@ from typing import Any
 import wrapt
 
 
-def register() -> None:
+def _register() -> None:
     wrapt.wrap_function_wrapper("evaluate.loading", "evaluation_module_factory", _find_module)
     wrapt.wrap_function_wrapper("evaluate.loading", "import_main_class", _find_class)
 
@@ -29,3 +29,6 @@ def _find_module(original: Callable[..., Any], _: Any, args: Any, kwargs: Any) -
 
 def _find_class(original: Callable[..., Any], _: Any, args: Any, kwargs: Any) -> Any:
     return _metric(args) or original(*args, **kwargs)
+
+
+_register()

@@ -1,13 +1,21 @@
 """Finding a model's files, and loading them. No model's own code is ever run."""
 
 import json
+import os
+import platform
+import re
+import shutil
 from functools import cache, lru_cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
 
-from coliee_hf.cache import digest, digest_files
-from coliee_hf.files import read_json
+from coliee_hf.cache import built_once, cached, digest, digest_files, digest_source, private_folder
+from coliee_hf.config import validated
+from coliee_hf.files import failing_as, read_json
 from coliee_hf.portable.errors import ColieeError
+from coliee_hf.provenance import CONFIG_KEY, Provenance
+from coliee_hf.text import squeeze
 
 Precision = Literal["auto", "float32", "bfloat16", "float16"]
 
@@ -19,6 +27,14 @@ RETRIEVAL_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MULTILINGUAL = {
+    ENTAILMENT_MODEL: "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+    RETRIEVAL_MODEL: "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    EMBEDDING_MODEL: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    LANGUAGE_MODEL: "Qwen/Qwen3-0.6B",
+}
+"""What takes the place of each of those defaults for Japanese."""
+
 FILES = [
     "config.json",
     "generation_config.json",
@@ -38,7 +54,11 @@ FILES = [
     "config_sentence_transformers.json",
     "[0-9]_*/config.json",
     "[0-9]_*/model.safetensors",
+    "[0-9]_*/tokenizer.json",
 ]
+
+
+_PICKLED = "pytorch_model*.bin"
 
 
 def is_local(model: str) -> bool:
@@ -51,7 +71,7 @@ def locate(model: str) -> Path:
         from coliee_hf.models.tiny import tiny_model
 
         return tiny_model(generative=model == TINY_LM)
-    return Path(model).expanduser() if is_local(model) else _download(model)
+    return _with_safetensors(Path(model).expanduser() if is_local(model) else _download(model))
 
 
 @cache
@@ -60,23 +80,47 @@ def _download(model: str) -> Path:
 
     name, _, revision = model.partition("@")
     try:
-        folder = snapshot_download(
-            name,
-            revision=revision or None,
-            allow_patterns=FILES,
-        )
+        folder = Path(snapshot_download(name, revision=revision or None, allow_patterns=FILES))
+        if not any(folder.rglob("*.safetensors")):
+            snapshot_download(name, revision=folder.name, allow_patterns=_PICKLED)
     except (OSError, ValueError) as error:
-        cause = str(error).strip().splitlines()[0]
         raise ColieeError(
-            f"The model {model!r} is no folder, nor to be had from the hub: {cause}"
+            f"The model {model!r} is no folder, nor to be had from the hub: {squeeze(str(error))}"
         ) from error
-    return Path(folder)
+    return folder
+
+
+def _with_safetensors(folder: Path) -> Path:
+    """A copy of a model that has only `.bin` weights, as older ones do.
+
+    `transformers` reads them with torch's loader for weights alone, which runs no code.
+    """
+    if any(folder.glob("*.safetensors")) or not (pickled := sorted(folder.glob(_PICKLED))):
+        return folder
+
+    def convert(copy: Path) -> None:
+        from safetensors.torch import save_file
+        from transformers.modeling_utils import load_state_dict
+
+        for file in files(folder):
+            (copy / file).parent.mkdir(exist_ok=True)
+            shutil.copyfile(folder / file, copy / file)
+        with failing_as(f"read the weights in {folder}"):
+            shards = (load_state_dict(str(file), weights_only=True) for file in pickled)
+            weights = {k: v.contiguous().clone() for shard in shards for k, v in shard.items()}
+            save_file(weights, copy / "model.safetensors", {"format": "pt"})
+
+    paths = [*pickled, *(folder / file for file in files(folder))]
+    return built_once(
+        "converted", _digest(tuple((p, p.stat().st_ctime_ns) for p in paths)), convert
+    )
 
 
 def pinned(model: str) -> str:
     """A name that will mean the same files later: a hub name with its commit, or a full path."""
-    folder = locate(model)
-    return str(folder.absolute()) if is_local(model) else f"{model.split('@')[0]}@{folder.name}"
+    if not is_local(model):
+        return f"{model.split('@')[0]}@{_download(model).name}"
+    return str((locate(model) if model in (TINY, TINY_LM) else Path(model).expanduser()).absolute())
 
 
 def files(folder: Path) -> list[Path]:
@@ -108,9 +152,24 @@ def read_config(file: Path) -> dict[str, Any]:
     return {k: v for k, v in config.items() if k not in ("coliee", "custom_pipelines")}
 
 
+def provenance(model: str) -> Provenance:
+    """What a model's config says that it was made from, and its own name if it is the hub's."""
+    file = locate(model) / "config.json"
+    recorded = read_config(file).get(CONFIG_KEY, {}) if file.is_file() else {}
+    if not is_local(model):
+        own = Provenance(models=(pinned(model),))
+    elif file.parent.parent == private_folder("models"):
+        own = Provenance(size="tiny")
+    else:
+        own = Provenance(
+            local_models=() if recorded else (Path(model).expanduser().resolve().name,)
+        )
+    return Provenance.merged([validated(Provenance, recorded, str(file)), own])
+
+
 def parameters(model: str) -> int:
     """Roughly how many weights each token passes through."""
-    config = read_json(locate(model) / "config.json")
+    config = read_config(locate(model) / "config.json")
     width = next((config[k] for k in ("hidden_size", "d_model", "dim") if k in config), 768)
     layers = next((config[k] for k in ("num_hidden_layers", "num_layers") if k in config), 12)
     return 12 * width * width * layers
@@ -158,6 +217,26 @@ def placement(device: str | None, precision: Precision) -> tuple[Any, Any]:
         device = state().device
     place = torch.device(device or accelerator() or "cpu")
     return place, fast_dtype(place) if precision == "auto" else getattr(torch, precision)
+
+
+def resolved(device: str | None, precision: Precision) -> str:
+    """The dtype that a precision means here. It is cached, as asking torch takes seconds."""
+    if precision != "auto":
+        return precision
+
+    def ask(_: list[int]) -> list[tuple[int, bytes]]:
+        return [(0, str(placement(device, precision)[1]).removeprefix("torch.").encode())]
+
+    chosen = (os.environ.get(name) for name in ("CUDA_VISIBLE_DEVICES", "ACCELERATE_USE_CPU"))
+    return cached([digest(_machine(), repr((device, *chosen)))], ask)[0].decode()
+
+
+@cache
+def _machine() -> str:
+    cpu = Path("/proc/cpuinfo")
+    flags = re.findall(r"\w*bf16\w*", cpu.read_text())[:4] if cpu.exists() else []
+    gpus = sorted(Path("/proc/driver/nvidia/gpus").glob("*"))
+    return repr((platform.node(), flags, gpus, version("torch"), digest_source("models/*.py")))
 
 
 def load_classifier(folder: Path, dtype: Any, *, new_head: bool = False) -> Any:

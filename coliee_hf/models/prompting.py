@@ -26,6 +26,7 @@ class PromptedModel(PairModel):
         self.padding_side = "right" if self.seq2seq else "left"
         self.accepted = inspect.signature(self.model.forward).parameters
         self.replies = [self._first_tokens(word) for word in ("yes", "no")]
+        self.model.get_output_embeddings().register_forward_hook(self._replies_in_float32)
         text, opening, closing = self.prompt, [], []
         if self.tokenizer.chat_template:
             text = self.tokenizer.apply_chat_template(
@@ -40,6 +41,17 @@ class PromptedModel(PairModel):
         before, rest = text.split("{document}")
         prefix, middle, suffix = map(self._encode, (before, *rest.split("{query}")))
         return Template(opening + prefix, middle, suffix + closing)
+
+    def _replies_in_float32(self, head: Any, inputs: Any, logits: torch.Tensor) -> torch.Tensor:
+        """Near 29, a bfloat16 logit moves in steps of 1/8, so the scores would tie."""
+        if logits.dtype == torch.float32:
+            return logits
+        tokens, states = [token for reply in self.replies for token in reply], inputs[0].float()
+        with torch.autocast(states.device.type, enabled=False):
+            exact = states @ head.weight[tokens].float().T
+        logits = logits.float()
+        logits[..., tokens] = exact if head.bias is None else exact + head.bias[tokens].float()
+        return logits
 
     def _encode(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=False)

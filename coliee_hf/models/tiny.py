@@ -12,7 +12,7 @@ from coliee_hf.files import failing_as, read_text
 def tiny_model(*, generative: bool) -> Path:
     """A seeded two-layer classifier or language model, with a vocabulary from the sample."""
     key = digest(digest_source("models/tiny.py"), str(generative))
-    return built_once(f"models/{key}", lambda folder: _build(folder, generative))
+    return built_once("models", key, lambda folder: _build(folder, generative))
 
 
 def _build(folder: Path, generative: bool) -> None:
@@ -33,6 +33,7 @@ def _build(folder: Path, generative: bool) -> None:
         "num_attention_heads": 2,
         "max_position_embeddings": 512,
         "initializer_range": 0.1,
+        "reads_japanese": True,  # as well as it reads anything
     }
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)

@@ -30,10 +30,13 @@ class Template:
     def of(cls, tokenizer: Any, *texts: str) -> "Template":
         """Read the template from how a tokenizer encodes one text or two."""
         probe = tokenizer(*texts, return_token_type_ids=True)
-        ids, owners = probe["input_ids"], probe.sequence_ids()
-        own = [[i for i, owner in enumerate(owners) if owner == n] for n in range(len(texts))]
-        middle = ids[own[0][-1] + 1 : own[-1][0]]
-        return cls(ids[: own[0][0]], middle, ids[own[-1][-1] + 1 :], probe["token_type_ids"][-1])
+        ids = probe["input_ids"]
+        gaps: list[Tokens] = []
+        for text in texts:  # by search, as a slow tokenizer does not say whose a token is
+            own = tokenizer.encode(text, add_special_tokens=False)
+            at = next(at for at in range(len(ids)) if ids[at : at + len(own)] == own)
+            gaps, ids = [*gaps, ids[:at]], ids[at + len(own) :]
+        return cls(gaps[0], gaps[1] if gaps[1:] else [], ids, probe["token_type_ids"][-1])
 
     def __len__(self) -> int:
         return len(self.prefix) + len(self.middle) + len(self.suffix)

@@ -1,5 +1,6 @@
 """Cutoff: from a ranking to an answer."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
@@ -46,6 +47,16 @@ class Cutoff:
             return []
         count = int(self.value) if self.kind == "top" else self._count(ranking, self.value)
         return list(islice(ranking, count if self.kind == "any" else max(count, 1)))
+
+    def answer(self, ranking: Ranking, blank: Collection[str]) -> tuple[Ranking, list[str]]:
+        """The ranking with any `blank` documents last, and the answer, which has none of them."""
+        if not blank:
+            return ranking, self.select(ranking)
+        kept = {doc: score for doc, score in ranking.items() if doc not in blank}
+        last = dict.fromkeys(
+            (doc for doc in ranking if doc in blank), min(ranking.values(), default=0)
+        )
+        return kept | last, self.select(kept)
 
     def _count(self, ranking: Ranking, value: float) -> int:
         scores = np.fromiter(islice(ranking.values(), self.at_most), float)

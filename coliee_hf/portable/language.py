@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable
 from itertools import islice
-from typing import Literal
+from typing import Any, Literal
+
+from .errors import ColieeError
 
 Language = Literal["en", "jp"]
 """The organisers' names for English and Japanese."""
@@ -26,3 +28,21 @@ def language_of(texts: str | Iterable[str]) -> Language:
         return "en"
     # A Japanese character says about as much as three letters.
     return "jp" if 3 * len(_JAPANESE.findall(sample)) > len(_LATIN.findall(sample)) else "en"
+
+
+_PROBE = "借主は、貸主の承諾を得なければ、その物を第三者に使用させることができない。"
+
+
+def reads_japanese(tokenizer: Any, config: Any) -> bool:
+    """An English vocabulary lacks Japanese characters, or spells each one out."""
+    if getattr(config, "reads_japanese", False) or "Japanese" in type(tokenizer).__name__:
+        return True
+    ids = tokenizer.encode(_PROBE, add_special_tokens=False)
+    return tokenizer.unk_token_id not in ids and len(ids) < 0.85 * len(_PROBE)
+
+
+def english_only(model: str) -> ColieeError:
+    return ColieeError(
+        f"{model} has an English vocabulary, and this text is Japanese. Name a multilingual or "
+        'Japanese model. If this is one, put "reads_japanese": true in its config.json.'
+    )

@@ -10,6 +10,7 @@ from transformers import Pipeline
 from .batching import PairModel
 from .cutoffs import Cutoff
 from .errors import ColieeError
+from .language import english_only, language_of, reads_japanese
 from .pairs import STATEMENT, Pair, probability
 from .ranking import Ranking, rank
 
@@ -85,18 +86,28 @@ class CheckpointPipeline(Pipeline):
             raise ColieeError(f"This pipeline has no option {unknown[0]!r}.")
         return {}, {"batch_size": options.get("batch_size")}, {}
 
+    @property
+    def cutoff(self) -> Cutoff:
+        if "cutoff" in self.saved:
+            return Cutoff(**self.saved["cutoff"])
+        return Cutoff("top", 1) if self.shape == "retrieval" else Cutoff("any", 0.5, sys.maxsize)
+
     def __call__(self, inputs: Any, **options: Any) -> Any:
+        return self._answer(inputs, options)
+
+    def _answer(self, inputs: Any, options: dict[str, Any], **call: Any) -> Any:
+        """`call` is what a subclass's steps need to know of this one call."""
         size = self._sanitize_parameters(**options)[1]["batch_size"] or self._batch_size
         if isinstance(inputs, str | Mapping) or not _is_many(inputs):
-            return next(self._results([inputs], size))
-        results = self._results(inputs, size)
+            return next(self._results([inputs], size, call))
+        results = self._results(inputs, size, call)
         return results if isinstance(inputs, Iterator) else list(results)
 
-    def _results(self, inputs: Iterable[Any], batch_size: int | None) -> Iterator[Any]:
+    def _results(self, inputs: Iterable[Any], size: int | None, call: dict) -> Iterator[Any]:
         """Inputs are scored many at a time, so that pairs of like length share a batch."""
-        requests = map(self.preprocess, inputs)
+        requests = (self.preprocess(given, **call) for given in inputs)
         while chunk := list(islice(requests, _CHUNK_INPUTS)):
-            replies = self._forward(chunk, batch_size)
+            replies = self._forward(chunk, size, **call)
             yield from map(self.postprocess, zip(chunk, replies, strict=True))
 
     def preprocess(self, given: Any) -> Request:
@@ -125,17 +136,15 @@ class CheckpointPipeline(Pipeline):
             for r, own in zip(requests, documents, strict=True)
             for text in own.values()
         ]
+        japanese = language_of(text for pair in pairs for text in pair) == "jp"
+        if japanese and not reads_japanese(self.tokenizer, self.model.config):
+            raise english_only(self.model.name_or_path)
         reader = PairModel(self.model, self.tokenizer, **self.saved.get("reading", {}))
         scale = float if self.saved.get("output") == "log-odds" else probability
         scores = (scale(score) for _, score in sorted(reader.score(pairs, batch_size)))
         rankings = [rank(own, [next(scores) for _ in own]) for own in documents]
-        default = (
-            Cutoff("top", 1)
-            if self.shape == "retrieval"
-            else Cutoff("any", 0.5, at_most=sys.maxsize)
-        )
-        cutoff = Cutoff(**self.saved["cutoff"]) if "cutoff" in self.saved else default
-        return [Reply(ranking, cutoff.select(ranking)) for ranking in rankings]
+        blank = [{doc for doc in own if not (alone or own[doc].strip())} for own in documents]
+        return [Reply(*self.cutoff.answer(*both)) for both in zip(rankings, blank, strict=True)]
 
     def postprocess(self, answered: tuple[Request, Reply]) -> Any:
         request, (ranking, selected) = answered

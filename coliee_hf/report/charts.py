@@ -11,6 +11,7 @@ import numpy as np
 from coliee_hf.evaluation.evaluating import Measure, labelled, title
 from coliee_hf.evaluation.measures import recall_at_k
 from coliee_hf.evaluation.outcome import Outcome
+from coliee_hf.run import top
 
 _DEPTHS = (1, 2, 3, 5, 10, 20, 30, 50, 70, 100, 150, 200, 300, 500, 1000)
 
@@ -52,7 +53,10 @@ def _recall(outcome: Outcome) -> Chart | None:
     if not (queries := labelled("f1", outcome.split)):
         return None
     gold = [outcome.split.gold[query] for query in queries]
-    runs = {"final ranking": outcome.run, "first stage": outcome.shortlist or {}}
+    runs = {
+        "final ranking": outcome.run,
+        "first stage": top(*outcome.stages[0]) if outcome.stages else {},
+    }
     deepest = {
         name: min(max(map(len, run.values()), default=0), _DEPTHS[-1]) for name, run in runs.items()
     }
@@ -77,19 +81,22 @@ def _sweep(outcome: Outcome, measure: Measure) -> Chart | None:
     """One line for each kind of cutoff: settings whose words are the same but for numbers."""
     if not (sweep := outcome.sweep):
         return None
-    top = max(math.ceil(max(sweep.values()) * 5) / 5, 0.2)
+    highest = max(math.ceil(max(sweep.values()) * 5) / 5, 0.2)
     series: dict[str, list[Point]] = {}
     for place, (setting, value) in enumerate(sweep.items()):
         x = (place + 0.5) / len(sweep)
         kind = re.sub(r"[-+]?\d*\.?\d+(e[-+]?\d+)?", "…", setting)
-        point = Point(x, value / top, f"{setting}: {value:.4f}", setting == outcome.cutoff)
+        point = Point(x, value / highest, f"{setting}: {value:.4f}", setting == outcome.cutoff)
         series.setdefault(kind, []).append(point)
-    note = f"{len(sweep)} settings on the tuning queries."
+    note = f"{len(sweep)} settings on {outcome.tuned_on or 'the tuning queries'}."
     if outcome.cutoff in sweep:
-        note += f" Chosen, and ringed: {outcome.cutoff} ({sweep[outcome.cutoff]:.4f})."
+        how = "Fixed by the recipe" if outcome.fixed else "Chosen on them"
+        note += f" {how}, and ringed: {outcome.cutoff} ({sweep[outcome.cutoff]:.4f})."
     ends = [(0.0, next(iter(sweep))), (1.0, next(reversed(sweep)))]
-    ticks = [(x, text if len(text) < 26 else f"{text[:24]}…") for x, text in ends]
-    return Chart(f"{title(measure)} against the cutoff", note, series, ticks, _axis(top, "{:.2f}"))
+    ticks = [(x, text if len(text) < 20 else f"{text[:18]}…") for x, text in ends]
+    return Chart(
+        f"{title(measure)} against the cutoff", note, series, ticks, _axis(highest, "{:.2f}")
+    )
 
 
 def _lengths(name: str, lengths: Iterable[int]) -> Chart | None:
@@ -100,15 +107,15 @@ def _lengths(name: str, lengths: Iterable[int]) -> Chart | None:
     powers = np.log10(sizes.clip(min=1))
     low, high = math.floor(powers.min()), math.floor(powers.max()) + 1
     counts, edges = np.histogram(powers, 8 * (high - low), (low, high))
-    top = math.ceil(counts.max() / 4) * 4
+    most = math.ceil(counts.max() / 4) * 4
     bars = [
-        Point(n / len(counts), count / top, f"{count} of {10**start:,.0f} to {10**end:,.0f}")
+        Point(n / len(counts), count / most, f"{count} of {10**start:,.0f} to {10**end:,.0f}")
         for n, (count, start, end) in enumerate(zip(counts, edges, edges[1:], strict=False))
         if count
     ]
     ticks = [((power - low) / (high - low), _power(power)) for power in range(low, high + 1)]
     note = f"In characters: median {np.median(sizes):,.0f}, longest {sizes.max():,}."
-    return Chart(name, note, {name: bars}, ticks, _axis(top, "{:,.0f}"), 1 / len(counts))
+    return Chart(name, note, {name: bars}, ticks, _axis(most, "{:,.0f}"), 1 / len(counts))
 
 
 def _power(power: int) -> str:
@@ -120,5 +127,5 @@ def _power(power: int) -> str:
     return f"{10 ** (power % 3)}{('', 'k', 'M', 'G')[power // 3]}"
 
 
-def _axis(top: float, form: str) -> list[tuple[float, str]]:
-    return [(step / 4, form.format(top * step / 4)) for step in range(5)]
+def _axis(highest: float, form: str) -> list[tuple[float, str]]:
+    return [(step / 4, form.format(highest * step / 4)) for step in range(5)]

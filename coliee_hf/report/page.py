@@ -6,18 +6,14 @@ from functools import cache
 
 import jinja2
 
-from coliee_hf.evaluation.evaluating import Measure, evaluate, labelled, title
+from coliee_hf.evaluation.evaluating import Measure, labelled, title
 from coliee_hf.evaluation.measures import QueryScores
 from coliee_hf.evaluation.outcome import Outcome
 from coliee_hf.evaluation.significance import interval
 from coliee_hf.report.charts import charts
-from coliee_hf.report.diagnosis import ERROR_TYPES, diagnose
+from coliee_hf.report.diagnosis import DOCUMENT_ERRORS, ERROR_TYPES, diagnose
+from coliee_hf.report.excerpts import Excerpts, marked
 from coliee_hf.report.records import published
-
-TEXT_BUDGET = 600_000
-"""About how many characters of documents a report quotes, in equal excerpts."""
-
-SHORTEST_EXCERPT, LONGEST_EXCERPT = 160, 2_000
 
 
 @dataclass(frozen=True)
@@ -31,20 +27,27 @@ class Figure:
 def render(outcome: Outcome, measure: Measure) -> str:
     """The page. It shows the validation queries if only they have labels."""
     shown = next((each for each in outcome.parts if labelled(measure, each.split)), outcome)
-    measured = evaluate(measure, shown.answers, shown.split, shown.run)
-    baseline = {} if shown.baseline is None else evaluate(measure, shown.baseline, shown.split)
+    measured = shown.measured(measure)
+    baseline = {} if isinstance(shown.baseline, str) else shown.baseline.measured(measure)
     ours, theirs = _figures(measured), _figures(baseline)
-    standings = {"This run": ours.get(measure), "BM25 baseline": theirs.get(measure)}
-    data = outcome.data
-    if measured and data.source == "coliee" and data.year:
-        standings |= {name: Figure(v) for name, v in published(data.task, data.year).items()}
+    data, name = outcome.data, "Wording baseline" if measure == "accuracy" else "BM25 baseline"
+    standings = {"This run": ours.get(measure), name: theirs.get(measure)}
+    absent = [shown.baseline] if isinstance(shown.baseline, str) else []
+    if data.source == "coliee" and data.year:
+        known = published(data.task, data.year)
+        standings |= {name: Figure(value) for name, value in known.items()}
+        if not any(name.startswith("Best") for name in known):
+            absent.append(f"We have no confirmed figure for the best run of {data.year}.")
+    else:
+        absent.append("Published results are shown for the competition's data only.")
     gain = None
     if baseline:
         pair = measured[measure], baseline[measure]
         gain = Figure(pair[0].value - pair[1].value, interval(*pair))
     cases = diagnose(shown, measure, measured.get(measure))
-    counts = Counter(error_type for case in cases for error_type in case.error_types)
-    share = TEXT_BUDGET // max(1, sum(len(case.rows) for case in cases))
+    counts = Counter(kind for case in cases for kind in case.error_types)
+    queries = Counter(kind for case in cases for kind in set(case.error_types))
+    tuning = {key: getattr(outcome, key) for key in ("sweep", "cutoff", "tuned_on", "fixed")}
     return _template().render(
         outcome=outcome,
         shown=shown,
@@ -53,14 +56,16 @@ def render(outcome: Outcome, measure: Measure) -> str:
         baseline=theirs,
         gain=gain,
         standings={name: figure for name, figure in standings.items() if figure},
-        charts=charts(replace(shown, sweep=outcome.sweep, cutoff=outcome.cutoff), measure),
+        charts=charts(replace(shown, **tuning), measure),
+        absent=absent,
         error_types={
-            error_type: (counts[error_type], meaning)
-            for error_type, meaning in ERROR_TYPES.items()
-            if counts[error_type]
+            kind: (counts[kind], _counted(kind, counts[kind], queries[kind]), meaning)
+            for kind, meaning in ERROR_TYPES.items()
+            if counts[kind]
         },
         cases=cases,
-        limit=min(max(share, SHORTEST_EXCERPT), LONGEST_EXCERPT),
+        excerpts=Excerpts(cases),
+        marked=marked,
     )
 
 
@@ -68,14 +73,14 @@ def _figures(measured: dict[str, QueryScores]) -> dict[str, Figure]:
     return {name: Figure(scores.value, interval(scores)) for name, scores in measured.items()}
 
 
-def _excerpt(text: str, limit: int) -> str:
-    """The start of a text, on one line.
-
-    >>> _excerpt("One\\n two three", 9)
-    'One two t…'
-    """
-    start = " ".join(text[: 4 * limit].split())
-    return start[:limit] + "…" * (len(start) > limit or len(text) > 4 * limit)
+def _counted(kind: str, documents: int, queries: int) -> str:
+    """The panel counts documents, and the filter lists queries, so both are said."""
+    within = f"{queries} {'query' if queries == 1 else 'queries'}"
+    return (
+        f"{documents} document{'s' * (documents > 1)} in {within}"
+        if kind in DOCUMENT_ERRORS
+        else within
+    )
 
 
 @cache
@@ -87,5 +92,5 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"measure": title, "excerpt": _excerpt}
+    environment.filters |= {"measure": title}
     return environment.get_template("report.html.j2")

@@ -23,5 +23,5 @@ def published(task: str, year: int) -> dict[str, float]:
     >>> published("task3", 2020)
     {'JNLP paper': 0.5532}
     """
-    tables = {"JNLP paper": PAPER[task], f"Best run of {year}": RECORDS[task]}
+    tables = {"JNLP paper": PAPER.get(task, {}), f"Best run of {year}": RECORDS.get(task, {})}
     return {name: table[year] for name, table in tables.items() if year in table}

@@ -1,18 +1,15 @@
-"""A comparison as tables for the terminal, Markdown and LaTeX. Names and ids stay text in each."""
+"""Tables for the terminal, a notebook, Markdown and LaTeX. Names and ids stay text in each."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from html import escape
+from typing import Literal, NamedTuple
 
+import rich.table
 from rich import box
 from rich.console import Console
-from rich.table import Column, Table
 from rich.text import Text
-
-from coliee_hf.evaluation.comparison import Comparison
-from coliee_hf.evaluation.evaluating import title
-from coliee_hf.evaluation.significance import LEVEL
 
 Style = Literal["terminal", "markdown", "latex"]
 
@@ -25,7 +22,13 @@ class Cell:
 
 
 Rows = list[list[Cell]]
-"""A table. The first row is its head."""
+"""The first row is the head."""
+
+
+class Table(NamedTuple):
+    note: str
+    rows: Rows
+
 
 _LATEX = str.maketrans(
     {char: "\\" + char for char in "&%$#_{}"}
@@ -34,86 +37,23 @@ _LATEX = str.maketrans(
 )
 
 
-def show(comparison: Comparison, style: Style, listed: int = 10) -> None:
-    """Print the measures, the pairs, and up to `listed` queries that each run wins in a pair."""
-    rows = [_measures(comparison)] + [_pairs(comparison)] * bool(comparison.pairs)
-    tables = list(zip(_notes(comparison), rows, strict=False))
-    wins = _wins(comparison, listed)
+def text(tables: Sequence[Table], style: Style = "terminal", after: Sequence[str] = ()) -> str:
+    """The tables, and then some lines of remarks."""
     if style == "terminal":
-        _print(tables, wins)
-        return
+        return _terminal(tables, after)
     draw = _markdown if style == "markdown" else _latex
-    lines = [f"- {_markdown_text(w)}" if style == "markdown" else f"% {_plain(w)}" for w in wins]
-    print("\n\n".join([*(draw(*table) for table in tables), "\n".join(lines)]).rstrip())
+    lines = [f"- {_markdown_text(w)}" if style == "markdown" else f"% {_plain(w)}" for w in after]
+    return "\n\n".join([*(draw(*table) for table in tables), "\n".join(lines)]).rstrip()
 
 
-def letter(position: int) -> str:
-    """A run's label.
-
-    >>> letter(0), letter(25), letter(26)
-    ('a', 'z', 'aa')
-    """
-    return (letter(position // 26 - 1) if position >= 26 else "") + chr(ord("a") + position % 26)
-
-
-def _notes(c: Comparison) -> list[str]:
-    where = " ".join(str(word) for word in (c.task, c.year) if word)
-    where += " on the sample (invented law, not COLIEE's data)" * (c.source == "sample")
-    marks = (
-        " Letters mark the runs that a figure beats "
-        f"(paired randomisation test, Holm-corrected p < {LEVEL})."
+def html(table: Table) -> str:
+    rows = _cells(table.rows, escape, "<b>%s</b>", "<sup>%s</sup>")
+    tags = ["th", *["td"] * len(rows)]
+    lines = (
+        f"<tr>{''.join(f'<{tag}>{cell}</{tag}>' for cell in row)}</tr>"
+        for tag, row in zip(tags, rows, strict=False)
     )
-    return [
-        f"{where}: {c.queries} {c.part} queries.{marks * bool(c.pairs)}",
-        f"Differences in {title(c.measure)}, with 95% bootstrap intervals, and the number of "
-        "queries on which the first-named run does better and worse.",
-    ]
-
-
-def _measures(c: Comparison) -> Rows:
-    keys = sorted(c.systems[0].measures, key=lambda key: key != c.measure)
-    best = {key: max(round(system.measures[key], 4) for system in c.systems) for key in keys}
-    rows = [[Cell("Run"), *(Cell(title(key)) for key in keys)]]
-    for position, system in enumerate(c.systems):
-        figures = [
-            Cell(
-                f"{system.measures[key]:.4f}",
-                best=round(system.measures[key], 4) == best[key],
-                marks=",".join(map(letter, sorted(system.beats[key]))),
-            )
-            for key in keys
-        ]
-        rows.append([Cell(f"({letter(position)}) {system.name}"), *figures])
-    return rows
-
-
-def _pairs(c: Comparison) -> Rows:
-    rows = [["Pair", "Difference", "95% interval", "p", "Better", "Worse"]]
-    rows += [
-        [
-            f"{letter(pair.second)} - {letter(pair.first)}",
-            f"{pair.difference:+.4f}",
-            "{:+.4f} to {:+.4f}".format(*pair.interval),
-            f"{pair.p:.4f}",
-            str(len(pair.second_better)),
-            str(len(pair.first_better)),
-        ]
-        for pair in c.pairs
-    ]
-    return [[Cell(text) for text in row] for row in rows]
-
-
-def _wins(c: Comparison, listed: int) -> list[str]:
-    return [
-        f"{letter(one)} does better than {letter(other)} on {', '.join(queries[:listed])}"
-        + f" and {len(queries) - listed} more" * (len(queries) > listed)
-        for pair in c.pairs
-        for one, other, queries in (
-            (pair.second, pair.first, pair.second_better),
-            (pair.first, pair.second, pair.first_better),
-        )
-        if queries and listed
-    ]
+    return f"<p>{escape(table.note)}</p><table>{''.join(lines)}</table>"
 
 
 def _plain(text: str) -> str:
@@ -121,28 +61,39 @@ def _plain(text: str) -> str:
     return "".join(char if char.isprintable() else " " for char in text)
 
 
-def _print(tables: list[tuple[str, Rows]], wins: list[str]) -> None:
-    console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-    for note, rows in tables:
-        table = _terminal_table(rows)
-        if _width(table, console) > console.width:
-            turned = _terminal_table([list(column) for column in zip(*rows, strict=True)])
-            table = min(table, turned, key=lambda each: _width(each, console))
-        table.width = _width(table, console)  # A figure is never cut short to fit the window.
-        console.print(note, table, sep="\n", crop=False)
-    for line in wins:
-        console.print(_plain(line))
+def _terminal(tables: Sequence[Table], after: Sequence[str]) -> str:
+    console = Console(
+        markup=False, emoji=False, highlight=False, soft_wrap=True, force_jupyter=False
+    )
+    with console.capture() as captured:
+        for note, rows in tables:
+            console.print(_plain(note))
+            if rows:
+                console.print(_fitted(rows, console), crop=False)
+        for line in after:
+            console.print(_plain(line))
+    return "\n".join(line.rstrip() for line in captured.get().splitlines())
 
 
-def _terminal_table(rows: Rows) -> Table:
+def _fitted(rows: Rows, console: Console) -> rich.table.Table:
+    table = _terminal_table(rows)
+    if _width(table, console) > console.width:
+        turned = _terminal_table([list(column) for column in zip(*rows, strict=True)])
+        table = min(table, turned, key=lambda each: _width(each, console))
+    table.width = _width(table, console)  # A figure is never cut short to fit the window.
+    return table
+
+
+def _terminal_table(rows: Rows) -> rich.table.Table:
     head, *body = ([_terminal_cell(cell) for cell in row] for row in rows)
-    table = Table(*(Column(text) for text in head), box=box.SIMPLE_HEAD, pad_edge=False)
+    columns = map(rich.table.Column, head)
+    table = rich.table.Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for row in body:
         table.add_row(*row)
     return table
 
 
-def _width(table: Table, console: Console) -> int:
+def _width(table: rich.table.Table, console: Console) -> int:
     return console.measure(table, options=console.options.update_width(9999)).maximum
 
 
@@ -150,10 +101,10 @@ def _terminal_cell(cell: Cell) -> Text:
     return Text(f"{_plain(cell.text)} {cell.marks}".rstrip(), "bold" if cell.best else "")
 
 
-def _cells(rows: Rows, escape: Callable[[str], str], bold: str, raised: str) -> list[list[str]]:
+def _cells(rows: Rows, quote: Callable[[str], str], bold: str, raised: str) -> list[list[str]]:
     return [
         [
-            (bold % escape(cell.text) if cell.best else escape(cell.text))
+            (bold % quote(cell.text) if cell.best else quote(cell.text))
             + (raised % cell.marks if cell.marks else "")
             for cell in row
         ]

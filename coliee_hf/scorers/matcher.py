@@ -1,11 +1,13 @@
 """Matchers: scorers that index texts once, then score any text against all of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from pydantic import BeforeValidator, SerializeAsAny
 
-from coliee_hf.scorers.base import PoolScorer
+from coliee_hf.config import by_kind
+from coliee_hf.scorers.base import PoolScorer, Scorer
 from coliee_hf.split import Corpus, Document, Split
 
 _BLOCK_SCORES = 1 << 24
@@ -34,7 +36,41 @@ class Matcher(PoolScorer):
         for start in range(0, len(queries), step):
             yield self.match(index, queries[start : start + step])
 
+    def rows(self, index: Any, size: int, queries: Sequence[str]) -> Iterator[np.ndarray]:
+        """Each query's scores."""
+        return (row for block in self.blocks(index, size, queries) for row in block)
+
+    def indexed(self, pool: Corpus) -> Any:
+        """The pool's documents, indexed once."""
+        return pool.derive(self.identity(), lambda: self.index(map(self.text, pool.values())))
+
     def measure(self, split: Split, pool: Corpus, queries: list[str]) -> Iterator[np.ndarray]:
-        index = pool.derive(self.identity(), lambda: self.index(map(self.text, pool.values())))
-        for block in self.blocks(index, len(pool), [split.queries[query] for query in queries]):
-            yield from block[:, :, None]
+        texts = [split.queries[query] for query in queries]
+        return (row[:, None] for row in self.rows(self.indexed(pool), len(pool), texts))
+
+
+def _is_matcher(scorer: Any) -> Any:
+    if not isinstance(scorer, Matcher):
+        raise ValueError("a matcher's kind is bm25, tfidf, coverage or dense")
+    return scorer
+
+
+AnyMatcher = Annotated[
+    SerializeAsAny[Matcher], BeforeValidator(_is_matcher), BeforeValidator(by_kind(Scorer))
+]
+
+
+def levelled(scores: np.ndarray, plain: np.ndarray, pool: Corpus) -> np.ndarray:
+    """Scores that practice statements have raised, made fair to the documents that have none.
+
+    Such a document keeps about the rank that its `plain` score gives it.
+    """
+    lacking = pool.derive("lacking", lambda: np.array([not d.statements for d in pool.values()]))
+    if not lacking.any():
+        return scores
+    order = np.sort(scores)
+    below = np.sort(plain).searchsorted(plain[lacking])
+    level = (order[below] + order[(below - 1).clip(min=0)]) / 2
+    fair = scores.copy()
+    fair[lacking] = np.maximum(scores[lacking], level)
+    return fair

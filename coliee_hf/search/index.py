@@ -18,7 +18,7 @@ from coliee_hf.scorers.base import DEPTH
 from coliee_hf.scorers.lexical.terms import Analyzer
 from coliee_hf.search import storage
 from coliee_hf.split import Corpus, Document, Split
-from coliee_hf.system import SYSTEM_FILE, System
+from coliee_hf.system import System, is_saved
 from coliee_hf.text import squeeze
 
 _QUERY = "the query"
@@ -104,7 +104,7 @@ class Index:
             run = Fusion(parts={**self._scorers}, normalise="z-score").score(split)
         else:
             with keeping_scores():  # or each search would embed the collection again
-                run = system.with_tail(system.answer(split)[0], split)
+                run = system.scorer.ranked(system.prepared(split))
         overlap = self._scorers["case"].score(split.narrow(run))
         return {
             q: {d: s for d, s in ranking.items() if overlap[q][d] > 0} for q, ranking in run.items()
@@ -152,7 +152,7 @@ def _coverage(statement: str, text: str) -> float:
 
 
 def _judge(model: str) -> System:
-    if not any((Path(model) / folder / SYSTEM_FILE).exists() for folder in (".", "model")):
+    if not is_saved(model):
         return _zero_shot(model)
     system = System.load(model)
     if system.shape != "entailment":

@@ -9,9 +9,10 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_array
 
-from coliee_hf.files import atomic_directory, failing_as, read_versioned, recover, write_json
+from coliee_hf.config import validated
+from coliee_hf.files import failing_as, read_versioned, write_json
+from coliee_hf.outputs import atomic_directory, recover
 from coliee_hf.portable.errors import ColieeError
-from coliee_hf.recipe import validated
 from coliee_hf.scorers import Passages
 from coliee_hf.scorers.combine.passages import PassageIndex
 from coliee_hf.scorers.lexical.postings import Postings, Shard
@@ -23,10 +24,13 @@ _SPARSE = ("data", "indices", "indptr")
 
 
 def save(documents: Corpus, scorers: dict[str, Passages], out: Path) -> None:
-    with atomic_directory(out) as draft:
+    with atomic_directory(out, "index") as draft:
         settings = {name: scorer.model_dump(mode="json") for name, scorer in scorers.items()}
         write_json(draft / _SETTINGS, {"format": FORMAT, "scorers": settings})
-        rows = [{"id": name, **vars(document)} for name, document in documents.items()]
+        rows = [
+            {"id": name, "text": d.text, "caption": d.caption, "headings": d.headings}
+            for name, d in documents.items()
+        ]
         pq.write_table(pa.Table.from_pylist(rows), draft / _DOCUMENTS)
         for number, scorer in enumerate(scorers.values()):
             arrays = _arrays(scorer.indexed(documents))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 from coliee_hf.data.exam_files import exam_name, exam_year
 from coliee_hf.data.ids import Spelling, some
@@ -27,7 +28,8 @@ def answered_part(submission: Submission, data: Data) -> Part:
     written = {line.query for line in submission.lines}
 
     def known(split: Split) -> int:
-        return sum(map(bool, map(Spelling(split.queries).find, written)))
+        spell = Spelling(split.queries)
+        return sum(bool(spell.find(name, escaped=True)) for name in written)
 
     if data.test.queries and known(data.test) >= known(data.validation):
         return "test"
@@ -66,11 +68,11 @@ def _group(
     path, form = submission.path, submission.form
 
     def resolve(ids: Spelling, written: str, line: Line, kind: str, place: str) -> str:
-        found = ids.find(written)
+        found = ids.find(written, escaped=True)
         if len(found) != 1:
             cause = f"could be {' or '.join(found)}" if found else f"is unknown: it is not {place}"
             raise ColieeError(f"{path}, line {line.number}: the {kind} {written!r} {cause}.")
-        if written != found[0]:
+        if found[0] not in (written, unquote(written)):
             what = f"{kind} ids differ from the organisers' in leading zeros or .txt"
             noted.setdefault(what, []).append(line)
         return found[0]
@@ -91,7 +93,9 @@ def _group(
             pool = (
                 Spelling(split.candidates[query].position) if query in split.candidates else shared
             )
-            if not pool.find(answer):  # A label can name a document that the pool lacks.
+            if not pool.find(
+                answer, escaped=True
+            ):  # A label can name a document that the pool lacks.
                 pool = Spelling(set(split.gold.get(query, ())))
             answer = resolve(pool, answer, line, "document", f"a candidate of {line.query}")
         elif lines and answer not in lines:
@@ -107,7 +111,10 @@ def _group(
 def _withdrawn(submission: Submission, split: Split, queries: Spelling) -> list[str]:
     """The unknown questions that are of this exam, in a file that mostly answers it."""
     written = dict.fromkeys(line.query for line in submission.lines)
-    unknown, exams = [name for name in written if not queries.find(name)], {*split.groups.values()}
+    unknown, exams = (
+        [name for name in written if not queries.find(name, escaped=True)],
+        {*split.groups.values()},
+    )
     if 2 * len(unknown) > len(written):
         return []
     return [name for name in unknown if (year := exam_year(name)) and exam_name(year) in exams]

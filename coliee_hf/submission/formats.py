@@ -2,10 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
+from typing import Literal
+from urllib.parse import quote
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from coliee_hf.portable.ranking import Ranking
 from coliee_hf.run import Answers, Run, verdict
 
 SUBMISSION, LONG_SUBMISSION = "submission.txt", "submission-L.txt"
+QA_SUBMISSION = "submission-QA.txt"
 
 _LARGEST = 1e30
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
@@ -32,6 +35,7 @@ FORMATS = {
     "task1": Format.PAIRS,
     "task2": Format.PAIRS,
     "task3": Format.TREC,
+    "task3-joint": Format.TREC,
     "task4": Format.VERDICTS,
 }
 
@@ -65,14 +69,19 @@ def check_tag(tag: str, where: str = "") -> None:
         raise ColieeError(f"{where}the run tag {tag!r} must be 1 to 12 ASCII letters and digits.")
 
 
-def long_list_beside(path: Path) -> Path:
-    """Where a Task 3 submission's long list would be.
+def beside(path: Path, part: Literal["L", "QA"]) -> Path:
+    """Where a Task 3 submission's long list, or its Y and N, would be.
 
-    >>> [long_list_beside(Path(name)).name for name in ("submission.txt", "R01.task3.TAG")]
-    ['submission-L.txt', 'R01.task3-L.TAG']
+    >>> beside(Path("submission.txt"), "L").name, beside(Path("R01.task3-IR.TAG"), "QA").name
+    ('submission-L.txt', 'R01.task3-QA.TAG')
     """
-    name, changed = re.subn(r"(?<=task3)(?=\.)", "-L", path.name, count=1)
-    return path.with_name(name if changed else f"{path.stem}-L{path.suffix}")
+    name, changed = re.subn(r"(?<=task3)(-IR)?(?=\.)", f"-{part}", path.name, count=1)
+    return path.with_name(name if changed else f"{path.stem}-{part}{path.suffix}")
+
+
+def as_answers(verdicts: Mapping[str, str]) -> Answers:
+    """Y and N in Task 4's shape, where a yes is any answer at all."""
+    return {query: ["Y"] * (said == "Y") for query, said in verdicts.items()}
 
 
 def render(form: Format, queries: Iterable[str], answers: Answers, run: Run, tag: str) -> str:
@@ -101,25 +110,39 @@ def join(rows: Iterable[Iterable[str]], tag: str) -> str:
     return "".join(f"{' '.join(row)} {tag}\n" for row in rows)
 
 
-def parse(path: Path, form: Format) -> Submission:
-    """Read a submission, skipping blank lines and `/* comments */`."""
+def parse(path: Path, form: Format | None = None) -> Submission:
+    """Read a submission, skipping blank lines and `/* comments */`.
+
+    With no `form` it is any system's run: its first line tells the form, and any tag will do.
+    """
+    strict = form is not None
     lines: list[Line] = []
     for number, text in enumerate(read_text(path).split("\n"), 1):
         fields = text.split()
         if not fields or (fields[0].startswith("/*") and fields[-1].endswith("*/")):
             continue
         where = f"{path}, line {number}: "
+        form = form or _form_of(fields)
+        if not strict and form is Format.TREC:
+            fields[1:2] = ["Q0"]
         lines.append(_line(number, fields, form, where))
-        if len(lines) == 1:
+        if len(lines) == 1 and strict:
             check_tag(fields[-1], where)
         elif fields[-1] != (tag := lines[0].fields[-1]):
             raise ColieeError(
                 f"{where}the run tag is {fields[-1]!r}, but {tag!r} on line {lines[0].number}. "
                 "A file holds one run."
             )
-    if not lines:
-        raise ColieeError(f"{path}: holds no answers. Each line should be `{form.value}`.")
+    if not lines or not form:
+        expected = (form or Format.TREC).value
+        raise ColieeError(f"{path}: holds no answers. Each line should be `{expected}`.")
     return Submission(path, form, lines)
+
+
+def _form_of(fields: list[str]) -> Format:
+    if len(fields) != 3:
+        return Format.TREC
+    return Format.VERDICTS if fields[1] in ("Y", "N") else Format.PAIRS
 
 
 def _line(number: int, fields: list[str], form: Format, where: str) -> Line:
@@ -143,9 +166,12 @@ def _line(number: int, fields: list[str], form: Format, where: str) -> Line:
 
 
 def _field(name: str) -> str:
-    if name.split() != [name]:
-        raise ColieeError(f"The id {name!r} cannot be one field of a submission. Rename it.")
-    return name
+    """An id as one field: white space is percent-encoded, which `urllib.parse.unquote` undoes.
+
+    >>> _field("Case 5"), _field("5%"), _field("a%20b")
+    ('Case%205', '5%', 'a%2520b')
+    """
+    return re.sub(r"\s|%(?=[0-9A-Fa-f]{2})", lambda sign: quote(sign[0]), name)
 
 
 def _readable(ranking: Ranking) -> Iterator[tuple[str, str]]:

@@ -8,15 +8,18 @@ from pathlib import Path
 from coliee_hf.cache import digest
 from coliee_hf.evaluation import saved
 from coliee_hf.evaluation.saved import Saved
-from coliee_hf.files import atomic_file
+from coliee_hf.outputs import atomic_file
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.progress import log
 from coliee_hf.run import Answers
+from coliee_hf.submission import description
 from coliee_hf.submission.formats import (
     FORMATS,
     LONG_SUBMISSION,
+    QA_SUBMISSION,
     SUBMISSION,
     Format,
+    as_answers,
     check_tag,
     join,
     parse,
@@ -27,30 +30,46 @@ from coliee_hf.submission.formats import (
 def pack(folders: Sequence[Path], tags: Sequence[str], out: Path) -> dict[str, Path]:
     """Check the runs and zip them, with one tag for all or one for each. Returns name → source.
 
-    A task's newest run is `task3.TAG`. A run on an earlier exam is `R01.task3.TAG`.
+    A task's newest run is `task3.TAG`. A run on an earlier exam is `R01.task3.TAG`. The zip
+    also gets the system description.
     """
     if len(tags) not in (1, len(folders)):
         raise ColieeError(f"{len(tags)} tags for {len(folders)} runs. Give one, or one for each.")
     runs = [saved.load(folder) for folder in folders]
     sources: dict[str, Path] = {}
     texts: dict[str, str] = {}
+    entries = []
     for folder, run, tag in zip(folders, runs, cycle(tags)):
         _check_run(folder, run, tag)
-        newest = max(other.year or 0 for other in runs if other.task == run.task)
-        stem = run.task if run.year == newest else f"{run.exam or run.year}.{run.task}"
-        test = run.parts["test"]
-        files = {f"{stem}.{tag}": (folder / SUBMISSION, test.answers)}
-        if FORMATS[run.task] is Format.TREC:
-            files[f"{stem}-L.{tag}"] = (folder / LONG_SUBMISSION, test.rankings)
-        for name, (path, answers) in files.items():
+        task = run.task.removesuffix("-joint")
+        newest = max(other.year or 0 for other in runs if other.task.startswith(task))
+        stem = task if run.year == newest else f"{run.exam or run.year}.{task}"
+        files = {f"{stem}{suffix}.{tag}": file for suffix, file in _files(run).items()}
+        for name, (source, form, answers) in files.items():
             if name in sources:
                 raise ColieeError(
                     f"{sources[name].parent} and {folder} would both be {name}. "
                     "Give each run its own tag, by repeating --tag."
                 )
-            sources[name], texts[name] = path, _retagged(path, run, answers, tag)
+            sources[name] = folder / source
+            texts[name] = _retagged(sources[name], form, run, answers, tag)
+        entries.append(entry := description.describe(folder, run, tag, list(files)))
+        for warning in entry.warnings:
+            log.warning("warning: %s: %s", folder, warning)
+    described = "\n".join(entry.text for entry in entries)
+    texts[description.NAME] = described.encode("ascii", "backslashreplace").decode()
     _write(out, texts)
     return sources
+
+
+def _files(run: Saved) -> dict[str, tuple[str, Format, Answers]]:
+    """What the organisers' file names have after the task, each with its source and content."""
+    test, form = run.parts["test"], FORMATS[run.task]
+    if test.verdicts is not None:
+        verdicts = QA_SUBMISSION, Format.VERDICTS, as_answers(test.verdicts)
+        return {"-IR": (SUBMISSION, form, test.answers), "-QA": verdicts}
+    long_list = {"-L": (LONG_SUBMISSION, form, test.rankings)} if form is Format.TREC else {}
+    return {"": (SUBMISSION, form, test.answers)} | long_list
 
 
 def _check_run(folder: Path, run: Saved, tag: str) -> None:
@@ -75,9 +94,8 @@ def _check_run(folder: Path, run: Saved, tag: str) -> None:
         )
 
 
-def _retagged(path: Path, run: Saved, answers: Answers, tag: str) -> str:
+def _retagged(path: Path, form: Format, run: Saved, answers: Answers, tag: str) -> str:
     """A submission under a new tag, once it is known to hold the answers of its run."""
-    form = FORMATS[run.task]
     lines = parse(path, form).lines
     expected = render(form, run.parts["test"].queries, answers, {}, tag).splitlines()
     for line, wanted in zip_longest(lines, expected):

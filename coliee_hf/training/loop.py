@@ -1,6 +1,5 @@
 """The one training path: a `Trainer` that checkpoints, and resumes to the same result."""
 
-import logging
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,7 +11,7 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 from coliee_hf import processes
 from coliee_hf.files import failing_as
 from coliee_hf.models.loading import placement
-from coliee_hf.progress import log
+from coliee_hf.progress import bar, log
 from coliee_hf.training.memory import ReuseMemory
 from coliee_hf.training.settings import Settings
 from coliee_hf.training.stage import TrainerStage
@@ -42,6 +41,28 @@ class _Checkpoints(TrainerCallback):
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         control.should_save &= state.global_step < state.max_steps
+
+
+class _Progress(TrainerCallback):
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self.bar = bar("training", state.max_steps - state.global_step)
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self.bar.update()
+
+    def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self.bar.close()
+
+
+class _OneDevice(TrainingArguments):
+    """A process trains on one GPU however many it sees. `accelerate` starts one for each.
+
+    `Trainer` would copy the model to each with `DataParallel`, which our batches do not suit.
+    """
+
+    @property
+    def n_gpu(self) -> int:
+        return min(super().n_gpu, 1)
 
 
 class _LossTrainer(Trainer):
@@ -81,7 +102,7 @@ def train(
         if name.endswith("attention.self.dropout") and not stage.attention_dropout:
             module.p = 0.0
     steps = -(-len(items) // (stage.batch_size * processes.world_size()))
-    arguments = TrainingArguments(
+    arguments = _OneDevice(
         output_dir=str(work),
         num_train_epochs=1,
         train_sampling_strategy="sequential",
@@ -104,9 +125,10 @@ def train(
         remove_unused_columns=False,
         dataloader_pin_memory=device.type == "cuda",
         ddp_find_unused_parameters=True if processes.world_size() > 1 else None,
+        ddp_timeout=processes.PATIENCE_SECONDS,
         ddp_broadcast_buffers=False,
         report_to=list(settings.report_to),
-        disable_tqdm=not log.isEnabledFor(logging.INFO),
+        disable_tqdm=True,
     )
     trainer = _LossTrainer(
         model,
@@ -115,13 +137,17 @@ def train(
         train_dataset=items,
         eval_dataset=held_out or None,
         processing_class=tokenizer,
-        callbacks=[_Checkpoints(settings), *([ReuseMemory()] if device.type == "cpu" else [])],
+        callbacks=[
+            _Checkpoints(settings),
+            _Progress(),
+            *([ReuseMemory()] if device.type == "cpu" else []),
+        ],
     )
     trainer.loss, trainer.model_accepts_loss_kwargs = loss, False
     trainer.remove_callback(PrinterCallback)
     whole = sorted(work.glob(f"checkpoint-*/{_WHOLE}"), key=lambda path: path.stat().st_mtime)
     if whole:
-        log.info("Resuming from %s", whole[-1].parent.name)
+        log.warning("Resuming from %s", whole[-1].parent.name)
     done = trainer.train(resume_from_checkpoint=str(whole[-1].parent) if whole else None)
     history = trainer.state.log_history
     return {"steps": steps, "training_seconds": done.metrics["train_runtime"]} | {

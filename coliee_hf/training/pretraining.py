@@ -1,5 +1,6 @@
 """A WordPiece vocabulary, and masked language modelling on text packed into a file."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -11,8 +12,10 @@ import transformers
 from torch.nn import functional
 
 from coliee_hf import processes
-from coliee_hf.files import atomic_file, failing_as
+from coliee_hf.cache import digest
+from coliee_hf.files import failing_as
 from coliee_hf.models import loading
+from coliee_hf.outputs import atomic_file
 from coliee_hf.portable.batching import Template
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.text import windows
@@ -37,12 +40,37 @@ def _batches(texts: Texts, held_out: bool) -> Iterator[list[str]]:
         yield batch
 
 
+def _common_words(texts: Texts, backend: Any, min_documents: int) -> Iterator[list[str]]:
+    """The training text, with each rare word as its characters. Copies of a document count once."""
+
+    def words(text: str) -> list[str]:
+        pieces = backend.pre_tokenizer.pre_tokenize_str(backend.normalizer.normalize_str(text))
+        return [word for word, _ in pieces]
+
+    documents: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
+    seen = set()
+    for position, text in enumerate(texts()):
+        if not is_held_out(position) and (key := digest(text)) not in seen:
+            seen.add(key)
+            counts.update(own := words(text))
+            documents.update(set(own))
+    # Each character must be there both as a word's first and as a later one.
+    yield [sign * 2 for sign in sorted({sign for word in counts for sign in word})]
+    for word, count in counts.items():
+        if documents[word] >= min_documents:
+            yield [f"{word} " * count]
+
+
 def new_bert(
-    texts: Texts, vocabulary_size: int, layers: int, width: int, base: Path
+    texts: Texts, vocabulary_size: int, min_documents: int, layers: int, width: int, base: Path
 ) -> tuple[Any, Any, dict[str, Any]]:
     """A random BERT with a vocabulary of its own, and how that compares with the base model's."""
-    tokenizer = transformers.BertTokenizer(model_max_length=512).train_new_from_iterator(
-        _batches(texts, held_out=False), vocabulary_size, show_progress=False
+    blank = transformers.BertTokenizer(model_max_length=512)
+    tokenizer = blank.train_new_from_iterator(
+        _common_words(texts, blank.backend_tokenizer, min_documents),
+        vocabulary_size,
+        show_progress=False,
     )
     config = transformers.BertConfig(
         vocab_size=len(tokenizer),

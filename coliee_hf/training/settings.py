@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from coliee_hf.provenance import Provenance
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -14,6 +16,7 @@ class Settings:
         corpus: Text for pretraining: a folder, a file or a `datasets` source.
         data: The user's data, for stages that read Task 1's cases.
         on_checkpoint: Called in the main process with each whole checkpoint of a training.
+        provenance: The run's year, size and resources, which each checkpoint inherits.
         notes: One entry a stage: examples, truncated pairs, losses, seconds.
     """
 
@@ -22,4 +25,5 @@ class Settings:
     data: Path | None = None
     report_to: tuple[str, ...] = ()
     on_checkpoint: Callable[[Path], None] | None = None
+    provenance: Provenance = field(default_factory=Provenance)
     notes: list[dict[str, Any]] = field(default_factory=list)

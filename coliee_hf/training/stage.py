@@ -2,6 +2,7 @@
 
 import shutil
 import time
+import uuid
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -18,12 +19,13 @@ from pydantic import (
 )
 
 from coliee_hf import data, processes
-from coliee_hf.cache import digest, home
+from coliee_hf.cache import digest, private_folder
 from coliee_hf.config import Config, Size, by_kind
 from coliee_hf.files import failing_as, read_json, write_json
 from coliee_hf.models import loading
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.progress import log
+from coliee_hf.provenance import CONFIG_KEY, Provenance
 from coliee_hf.split import Split
 from coliee_hf.training import corpus
 from coliee_hf.training.settings import Settings
@@ -51,6 +53,7 @@ class Job:
         open: Loads a checkpoint in a dtype for training, as the scorer will read it.
         reading: The scorer's settings that change what the model sees.
         few_shot_prefixes: Worked examples to show before a query, by the query's text.
+        reusable: False if the scorer is a user's own, whose code may have changed unseen.
     """
 
     base: str
@@ -59,6 +62,7 @@ class Job:
     open: Callable[[Path, Any], "PairModel"]
     reading: str
     few_shot_prefixes: dict[str, str]
+    reusable: bool = True
 
     def texts(self, text: Text) -> Iterable[str]:
         if text == "corpus":
@@ -85,20 +89,29 @@ class Stage(Config):
     order: ClassVar[int]
     supervised: ClassVar[bool] = False
 
-    def prepare(self, job: Job) -> tuple[str, Callable[[Path], Trained]]:
-        """A hash of the stage's data, and the function that trains in a work folder."""
+    def prepare(self, job: Job) -> tuple[str, Callable[[Path], Trained]] | None:
+        """A hash of the stage's data, and the function that trains in a work folder, if any."""
         raise NotImplementedError
 
     def tokens(self, split: Split, choices: float, length: int) -> float:
         """Roughly how many tokens the model is trained on."""
         return 0
 
-    def run(self, name: str, job: Job) -> Path:
-        """The folder of the stage's output, trained now or found in the cache."""
-        content, train = self.prepare(job)
+    def run(self, name: str, job: Job) -> str:
+        """The stage's model, trained now or found in the cache."""
+        if (prepared := self.prepare(job)) is None:
+            log.warning(
+                "The stage %s has nothing to learn from in this data, and is left out.", name
+            )
+            return job.base
+        content, train = prepared
         setup = repr((_REVISION, job.settings.seed, processes.world_size()))
         own = self.model_dump_json(exclude={"save_steps"})
-        folder = home() / "stages" / digest(setup, own, loading.fingerprint(job.base), content)
+        if not (self.is_shipped() and job.reusable):
+            own += processes.gather(uuid.uuid4().hex)[0]
+        provenance = self._provenance(job)
+        key = digest(setup, own, loading.fingerprint(job.base), content, repr(provenance))
+        folder = private_folder("stages") / key
         with ExitStack() as stack:
             if processes.is_main():
                 folder.mkdir(parents=True, exist_ok=True)
@@ -109,13 +122,27 @@ class Stage(Config):
                 raise ColieeError("Every machine must see one cache folder. Set COLIEE_CACHE.")
             log.info("Stage %s: %s", name, "reused" if done else "training")
             if not done:
-                self._train(train, folder, job.settings.seed)
+                self._train(train, folder, job.settings.seed, provenance)
             if processes.is_main():
                 shutil.rmtree(folder / "work")
         job.settings.notes.append({"stage": name} | read_json(folder / "notes.json"))
-        return folder / "model"
+        return str(folder / "model")
 
-    def _train(self, train: Callable[[Path], Trained], folder: Path, seed: int) -> None:
+    def _provenance(self, job: Job) -> Provenance:
+        run = job.settings.provenance
+        if self.supervised:
+            own = run.replace(resources=()).with_queries(job.split)
+        else:
+            own = Provenance(size=run.size, sample=run.sample, resources=self.resources(job))
+        return Provenance.merged([loading.provenance(job.base), own])
+
+    def resources(self, job: Job) -> tuple[str, ...]:
+        """What it learns from, besides the competition's data."""
+        return ("corpus",) if getattr(self, "text", "") == "corpus" else ()
+
+    def _train(
+        self, train: Callable[[Path], Trained], folder: Path, seed: int, provenance: Provenance
+    ) -> None:
         from transformers import set_seed
 
         started = time.monotonic()
@@ -123,6 +150,7 @@ class Stage(Config):
         model, tokenizer, notes = train(folder / "work")
         if processes.is_main():
             with failing_as(f"save the model in {folder}"):
+                setattr(model.config, CONFIG_KEY, provenance.model_dump(mode="json"))
                 model.save_pretrained(draft := folder / "work/model")
                 tokenizer.save_pretrained(draft)
             write_json(

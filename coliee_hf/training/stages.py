@@ -26,12 +26,17 @@ if TYPE_CHECKING:
 
 
 class Vocabulary(Stage):
-    """Train a WordPiece vocabulary, and start a BERT on it from random weights."""
+    """Train a WordPiece vocabulary, and start a BERT on it from random weights.
+
+    A vocabulary is published with its model, so it learns only from words that `min_documents`
+    different documents hold. A name or a number that few hold is spelt in pieces.
+    """
 
     order = 0
     kind: Literal["tokenizer"] = "tokenizer"
     text: Text = "corpus"
     vocabulary_size: PositiveInt = 32000
+    min_documents: PositiveInt = 5
     layers: PositiveInt = 12
     width: PositiveInt = 768
 
@@ -47,7 +52,7 @@ class Vocabulary(Stage):
             # WordPiece training is not deterministic, so only the main process does it.
             if not processes.is_main():
                 return None, None, {}
-            shape = self.vocabulary_size, self.layers, self.width
+            shape = self.vocabulary_size, self.min_documents, self.layers, self.width
             return new_bert(lambda: job.texts(self.text), *shape, loading.locate(job.base))
 
         return digest(*map(digest, job.texts(self.text))), train
@@ -107,10 +112,13 @@ class FineTuning(TrainerStage):
         most = (self.limit or float("inf")) * (each if self.objective == "listwise" else 1)
         return self.epochs * min(queries * each, most) * length
 
-    def prepare(self, job: Job) -> tuple[str, Callable[[Path], Trained]]:
+    def prepare(self, job: Job) -> tuple[str, Callable[[Path], Trained]] | None:
+        prefixes = job.few_shot_prefixes
         groups = [
-            c._replace(prefix=job.few_shot_prefixes.get(c.query, "")) for c in self.groups(job)
+            group._replace(prefix=prefixes.get(group.query, "")) for group in self.groups(job)
         ]
+        if not groups and not self.supervised:
+            return None
 
         def train(work: Path) -> Trained:
             from coliee_hf.training.pairs import fine_tune, measure

@@ -10,7 +10,7 @@ from coliee_hf.config import Size
 from coliee_hf.portable.ranking import rank
 from coliee_hf.progress import track
 from coliee_hf.run import Run
-from coliee_hf.scorers.base import AnyScorer, Scorer
+from coliee_hf.scorers.base import AnyScorer, Scale, Scorer
 from coliee_hf.scorers.combine.passages import Passages
 from coliee_hf.split import Corpus, Split
 from coliee_hf.training.settings import Settings
@@ -29,6 +29,10 @@ class Aligned(Scorer):
     def model_post_init(self, context: Any) -> None:
         if not isinstance(self.passages, Passages):
             raise ValueError('the kind of `passages` is "passages"')
+
+    @property
+    def scale(self) -> Scale:
+        return self.scorer.scale
 
     def _paired(self, split: Split) -> tuple[Split, dict[str, tuple[str, str]]]:
         """A split with one query a pair, which inherits the labels; and each pair's origin."""

@@ -1,14 +1,15 @@
 """Task 2: the fragment in its base case."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import PositiveInt
 
 from coliee_hf.run import Run
-from coliee_hf.scorers.base import AnyScorer, Scorer
+from coliee_hf.scorers.base import AnyScorer, Scale, Scorer
 from coliee_hf.split import Split
 from coliee_hf.text import PLACEHOLDER, squeeze
+from coliee_hf.training.settings import Settings
 
 
 class Context(Scorer):
@@ -21,12 +22,22 @@ class Context(Scorer):
     scorer: AnyScorer
     size: PositiveInt = 800
 
+    @property
+    def scale(self) -> Scale:
+        return self.scorer.scale
+
+    def fit(self, split: Split, settings: Settings) -> Self:
+        return self.replace(scorer=self.scorer.fit(self._in_context(split), settings))
+
     def score(self, split: Split) -> Run:
+        return self.scorer.score(self._in_context(split))
+
+    def _in_context(self, split: Split) -> Split:
         queries = {
             query: self._around(squeeze(text), squeeze(split.contexts.get(query, "")))
             for query, text in split.queries.items()
         }
-        return self.scorer.score(replace(split, queries=queries))
+        return replace(split, queries=queries)
 
     def _around(self, fragment: str, case: str) -> str:
         start = case.find(fragment[:60])

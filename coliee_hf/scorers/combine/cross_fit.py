@@ -8,7 +8,7 @@ from pydantic import Field
 from coliee_hf.cache import digest
 from coliee_hf.portable.ranking import rank
 from coliee_hf.run import Run
-from coliee_hf.scorers.base import AnyScorer, Scorer
+from coliee_hf.scorers.base import AnyScorer, Scale, Scorer
 from coliee_hf.split import Split
 from coliee_hf.training.settings import Settings
 
@@ -26,6 +26,10 @@ class CrossFit(Scorer):
     folds: int = Field(2, ge=2)
     members: dict[str, AnyScorer] = Field(default_factory=dict)
     unseen: dict[str, str] = Field(default_factory=dict)
+
+    @property
+    def scale(self) -> Scale:
+        return self.parts_of()[0].scale
 
     def held_out(self, folds: int) -> Scorer:
         return self

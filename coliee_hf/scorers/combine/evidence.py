@@ -8,7 +8,7 @@ from pydantic import NonNegativeInt
 from coliee_hf.portable.cutoffs import Cutoff
 from coliee_hf.portable.ranking import rank
 from coliee_hf.run import Run
-from coliee_hf.scorers.base import AnyScorer, Scorer
+from coliee_hf.scorers.base import AnyScorer, Scale, Scorer
 from coliee_hf.split import Corpus, Split
 from coliee_hf.training.settings import Settings
 
@@ -33,16 +33,20 @@ class Evidence(Scorer):
     extra: NonNegativeInt = 0
     join: bool = False
 
-    def _articles(self, split: Split) -> dict[str, Corpus]:
-        given = split.candidates if self.given or not split.documents else {}
-        asked = [query for query in split.queries if self.extra or query not in given]
+    @property
+    def scale(self) -> Scale:
+        return self.scorer.scale
+
+    def _articles(self, split: Split, given: bool = False) -> dict[str, Corpus]:
+        own = split.candidates if given or self.given or not split.documents else {}
+        asked = [query for query in split.queries if self.extra or query not in own]
         found = self.retriever.score(_in_the_code(split).select(asked))
         articles = {}
         for query in split.queries:
             ranking = found.get(query, {})
-            ids = list(ranking)[: self.extra] if query in given else self.retrieve.select(ranking)
+            ids = list(ranking)[: self.extra] if query in own else self.retrieve.select(ranking)
             retrieved = {doc: split.documents[doc] for doc in ids}
-            articles[query] = Corpus(retrieved | dict(given.get(query, {})))
+            articles[query] = Corpus(retrieved | dict(own.get(query, {})))
         return articles
 
     def _read(self, split: Split, articles: dict[str, Corpus]) -> Split:
@@ -51,17 +55,20 @@ class Evidence(Scorer):
                 query: Corpus({_ALL: "\n".join(a.text for a in own.values())} if own else {})
                 for query, own in articles.items()
             }
-        return replace(split, candidates=articles, shortlist=None)
+        return replace(split, candidates=articles, shortlist=None, yes_or_no=True)
 
     def fit(self, split: Split, settings: Settings) -> Self:
         fitted = self.replace(retriever=self.retriever.fit(_in_the_code(split), settings))
-        training = self._read(split, fitted.replace(given=True)._articles(split))
+        training = self._read(split, fitted._articles(split, given=True))
         return fitted.replace(scorer=self.scorer.fit(training, settings))
 
     def _by_article(self, run: Run, articles: dict[str, Corpus]) -> Run:
         if not self.join:
             return run
-        return {q: rank(own, [run[q][_ALL] for _ in own]) for q, own in articles.items()}
+        return {
+            q: rank(own, [max(run[q].values(), default=0) for _ in own])
+            for q, own in articles.items()
+        }
 
     def score(self, split: Split) -> Run:
         articles = self._articles(split)
@@ -78,4 +85,4 @@ class Evidence(Scorer):
 
 
 def _in_the_code(split: Split) -> Split:
-    return replace(split, candidates={}, shortlist=None)
+    return replace(split, candidates={}, shortlist=None, yes_or_no=False)

@@ -1,23 +1,30 @@
-"""Fusion: several scorers' scores, added up."""
+"""Fusion: several scorers' scores, ranks or votes, added up."""
 
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, NonNegativeFloat, PositiveInt
 
-from coliee_hf.portable.ranking import rank
-from coliee_hf.run import Run
-from coliee_hf.scorers.base import AnyScorer, Scorer, standardised
+from coliee_hf.portable.pairs import STATEMENT
+from coliee_hf.portable.ranking import Ranking, rank
+from coliee_hf.run import Run, top
+from coliee_hf.scorers.base import AnyScorer, Scale, Scorer, standardised
+from coliee_hf.scorers.run_file import RunFile
 from coliee_hf.split import Split
+from coliee_hf.submission.formats import Format
 
 
 class Fusion(Scorer):
-    """A weighted sum of scores that are normalised for each query, or their maximum.
+    """Several scorers as one.
 
     Attributes:
+        combine: `sum` and `max` are of scores that are normalised for each query; with
+            probabilities and no normalising, `max` means "if either says so". `rrf` sums
+            1 / (`k` + rank). `vote` is the share of the parts that answer a document, or say yes.
         weights: By part; 1 for a part that is left out.
         alpha: For two parts, in place of `weights`: the first one's share, or "tune".
-        combine: With probabilities and no normalising, `max` means "if either says so".
+        votes: How many of its best documents a part votes for. By default a file votes for all
+            that it lists, and any other scorer for its best.
     """
 
     kind: Literal["fusion"] = "fusion"
@@ -25,7 +32,9 @@ class Fusion(Scorer):
     weights: dict[str, float] = Field(default_factory=dict)
     alpha: float | Literal["tune"] | None = None
     normalise: Literal["min-max", "z-score", "none"] = "min-max"
-    combine: Literal["sum", "max"] = "sum"
+    combine: Literal["sum", "max", "rrf", "vote"] = "sum"
+    k: NonNegativeFloat = 60
+    votes: PositiveInt | None = None
 
     def model_post_init(self, context: Any) -> None:
         if self.alpha is not None and (len(self.parts) != 2 or self.weights):
@@ -34,6 +43,17 @@ class Fusion(Scorer):
             raise ValueError("alpha lies between 0 and 1")
         if extra := self.weights.keys() - self.parts.keys():
             raise ValueError(f"weights for {sorted(extra)}, which are not among the parts")
+
+    @property
+    def scale(self) -> Scale:
+        if self.combine in ("vote", "rrf"):
+            return "votes" if self.combine == "vote" else "non-negative"
+        scales = {part.scale for part in self.parts.values()}
+        if self.normalise == "none" and scales == {"probability"}:
+            return (
+                "probability" if self.combine == "max" or self.alpha is not None else "non-negative"
+            )
+        return "non-negative" if self.normalise == "min-max" else "any"
 
     def variants(self) -> list[Self]:
         alphas = [step / 20 for step in range(21)] if self.alpha == "tune" else [self.alpha]
@@ -45,32 +65,62 @@ class Fusion(Scorer):
         if self.alpha is not None:
             alpha = 0.5 if self.alpha == "tune" else self.alpha
             weights = [alpha, 1 - alpha]
-        runs = [part.score(split) for part in self.parts.values()]
+        parts = list(self.parts.values())
+        runs = [part.score(split) for part in parts]
+        if self.combine == "vote":
+            weights = [weight / sum(weights) for weight in weights]
+            runs = _ballots(parts, runs, split, self.votes)
         terms = {}
         for query in split.queries:
             docs = list(dict.fromkeys(doc for run in runs for doc in run[query]))
-            # A document beyond the depth of one part's ranking gets that part's lowest score.
-            floors = [min(run[query].values(), default=0.0) for run in runs]
-            table = np.array(
-                [
-                    [run[query].get(doc, low) for doc in docs]
-                    for run, low in zip(runs, floors, strict=True)
-                ]
-            ).T
-            if self.normalise == "z-score":
-                table = standardised(table)
-            elif self.normalise == "min-max" and docs:
-                table = (table - floors) / np.ptp(table, axis=0).clip(min=1e-12)
-            terms[query] = docs, table * weights
+            columns = [
+                self._column(p, run[query], docs) for p, run in zip(parts, runs, strict=True)
+            ]
+            terms[query] = docs, np.column_stack(columns) * weights
         return terms
 
+    def _column(self, part: Scorer, ranking: Ranking, docs: list[str]) -> np.ndarray:
+        if self.combine == "rrf":
+            # A submission with no scores has no order either: equal scores share the best rank.
+            order = -np.array(list(ranking.values()))
+            is_set = isinstance(part, RunFile) and part.submission.form is not Format.TREC
+            places = order.searchsorted(order) if is_set else np.arange(len(order))
+            ranking = dict(zip(ranking, 1 / (self.k + 1 + places), strict=True))
+        floor = 0.0 if self.combine in ("rrf", "vote") else part.floor(ranking)
+        column = np.array([ranking.get(doc, floor) for doc in docs])
+        if self.combine in ("rrf", "vote") or self.normalise == "none" or not docs:
+            return column
+        if self.normalise == "z-score":
+            return standardised(column)
+        return (column - column.min()) / np.ptp(column).clip(min=1e-12)
+
     def score(self, split: Split) -> Run:
-        combine = np.sum if self.combine == "sum" else np.max
+        combine = np.max if self.combine == "max" else np.sum
         return {q: rank(docs, combine(t, axis=1)) for q, (docs, t) in self._terms(split).items()}
 
     def contributions(self, split: Split) -> dict[str, Run]:
         terms = self._terms(split)
+        if self.combine == "max":  # only the highest counts
+            terms = {
+                query: (docs, table * (np.arange(table.shape[1]) == table.argmax(axis=1)[:, None]))
+                for query, (docs, table) in terms.items()
+            }
         return {
             name: {query: rank(docs, table[:, at]) for query, (docs, table) in terms.items()}
             for at, name in enumerate(self.parts)
         }
+
+
+def _ballots(parts: list[Scorer], runs: list[Run], split: Split, count: int | None) -> list[Run]:
+    """Each part's run with 1 for what it votes for, and 0 for the rest."""
+    ballots = []
+    for part, run in zip(parts, runs, strict=True):
+        if split.yes_or_no:
+            said = {q: any(s >= part.even_odds for s in own.values()) for q, own in run.items()}
+            docs = {q: split.shortlist[q] if split.shortlist else [STATEMENT] for q in run}
+            ballots.append({q: dict.fromkeys(docs[q], float(said[q])) for q in run})
+            continue
+        listed = part.listed(split) if isinstance(part, RunFile) else run
+        chosen = listed if listed is not run and not count else top(listed, count or 1)
+        ballots.append({q: {d: float(d in chosen[q]) for d in own} for q, own in run.items()})
+    return ballots

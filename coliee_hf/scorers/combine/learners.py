@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from coliee_hf.cache import cached, digest, digest_source
+from coliee_hf.portable.errors import ColieeError
+from coliee_hf.scorers.combine.trees import rewritten
 
 T = TypeVar("T")
 
@@ -65,8 +67,7 @@ def linear(
 @_kept
 def fit_trees(tables: list[np.ndarray], targets: list[np.ndarray], rounds: int, seed: int) -> str:
     """Boosted trees, in LightGBM's text format."""
-    import lightgbm
-
+    lightgbm = _lightgbm()
     rows = np.vstack(tables)
     options = {
         "objective": "binary",
@@ -84,7 +85,7 @@ def fit_trees(tables: list[np.ndarray], targets: list[np.ndarray], rounds: int, 
         "seed": seed,
         "verbosity": -1,
     }
-    dataset = lightgbm.Dataset(rows, np.concatenate(targets))
+    dataset = lightgbm.Dataset(rows, np.concatenate(targets), params={"num_threads": 1})
     return lightgbm.train(options, dataset, rounds).model_to_string()
 
 
@@ -95,9 +96,9 @@ def predict(trees: str, rows: np.ndarray, contributions: bool = False) -> np.nda
     """
 
     def compute(_: list[int]) -> list[tuple[int, bytes]]:
-        return [
-            (0, _forest(trees).predict(rows, raw_score=True, pred_contrib=contributions).tobytes())
-        ]
+        # One thread: on macOS, several can crash beside torch's own OpenMP.
+        options = {"raw_score": True, "pred_contrib": contributions, "num_threads": 1}
+        return [(0, _forest(trees, rows.shape[1]).predict(rows, **options).tobytes())]
 
     key = digest(
         digest_source("scorers/combine/learners.py"), trees, repr(contributions), rows.tobytes()
@@ -106,7 +107,15 @@ def predict(trees: str, rows: np.ndarray, contributions: bool = False) -> np.nda
 
 
 @lru_cache(maxsize=8)
-def _forest(trees: str) -> Any:
-    import lightgbm
+def _forest(trees: str, features: int) -> Any:
+    return _lightgbm().Booster({"num_threads": 1}, model_str=rewritten(trees, features))
 
-    return lightgbm.Booster(model_str=trees)
+
+def _lightgbm() -> Any:
+    try:
+        import lightgbm
+    except OSError as error:
+        raise ColieeError(
+            f"LightGBM does not load: {error} It needs OpenMP; on a Mac: brew install libomp"
+        ) from error
+    return lightgbm

@@ -6,12 +6,12 @@ from itertools import chain, islice
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from coliee_hf.cache import digest
-from coliee_hf.scorers.base import AnyScorer, PoolScorer, Scorer, standardised
+from coliee_hf.scorers.base import PoolScorer, Scale, TextScorer, standardised
 from coliee_hf.scorers.lexical.weighting import BM25
-from coliee_hf.scorers.matcher import Matcher
+from coliee_hf.scorers.matcher import AnyMatcher
 from coliee_hf.split import Corpus, Split
 from coliee_hf.text import View, cut, reasons
 
@@ -47,7 +47,7 @@ class PassageIndex:
     starts: np.ndarray
 
 
-class Passages(PoolScorer):
+class Passages(TextScorer, PoolScorer):
     """Each part of the query takes a document's best passage; then the parts are pooled.
 
     Attributes:
@@ -61,7 +61,7 @@ class Passages(PoolScorer):
     """
 
     kind: Literal["passages"] = "passages"
-    matcher: AnyScorer = BM25()
+    matcher: AnyMatcher = BM25()
     query: View = "paragraphs"
     document: View = "paragraphs"
     size: int = Field(800, ge=20)
@@ -70,30 +70,22 @@ class Passages(PoolScorer):
     standardise: bool = False
     pooling: tuple[Pooling, ...] = Field(("mean",), min_length=1)
 
-    @field_validator("matcher")
-    @classmethod
-    def _can_index(cls, scorer: Scorer) -> Scorer:
-        if not isinstance(scorer, Matcher):
-            raise ValueError("a matcher's kind is bm25, tfidf or dense")
-        return scorer
-
     @property
-    def _matcher(self) -> Matcher:
-        assert isinstance(self.matcher, Matcher)
-        return self.matcher
+    def scale(self) -> Scale:
+        return "any" if self.standardise or self.pooling[0] == "lead" else self.matcher.scale
 
     def _cut(self, text: str, view: View) -> list[str]:
-        return cut(reasons(text) if self.reasons_only else text, view, self.size)
+        return cut(reasons(text) if self.reasons_only else text, view, self.size, self.analysis)
 
     def index_key(self) -> str:
         """Where a pool keeps the index. Scorers that differ only on the query's side share one."""
-        cutting = self.document, self.size, self.reasons_only, self.captioned
-        return digest(self._matcher.identity(), repr(cutting))
+        cutting = self.document, self.size, self.reasons_only, self.captioned, self.analysis
+        return digest(self.matcher.identity(), repr(cutting))
 
     def passages(self, pool: Corpus, doc: str) -> list[str]:
         """A document's passages, as they are indexed."""
         document = pool[doc]
-        parts = self._cut(self._matcher.text(document), self.document)
+        parts = self._cut(self.matcher.text(document), self.document)
         return [f"{document.caption}\n{part}" for part in parts] if self.captioned else parts
 
     def indexed(self, pool: Corpus) -> PassageIndex:
@@ -107,12 +99,12 @@ class Passages(PoolScorer):
                 yield from own
 
         return pool.derive(
-            self.index_key(), lambda: PassageIndex(self._matcher.index(stream()), np.cumsum(counts))
+            self.index_key(), lambda: PassageIndex(self.matcher.index(stream()), np.cumsum(counts))
         )
 
     def _match(self, pool: Corpus, parts: list[str]) -> Iterator[np.ndarray]:
         found = self.indexed(pool)
-        return self._matcher.blocks(found.index, found.starts[-1], parts)
+        return self.matcher.blocks(found.index, found.starts[-1], parts)
 
     def measure(self, split: Split, pool: Corpus, queries: list[str]) -> Iterator[np.ndarray]:
         starts = self.indexed(pool).starts[:-1]

@@ -1,5 +1,6 @@
 """A learned ranker over other scorers' features."""
 
+from dataclasses import replace
 from typing import Literal, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.ranking import rank
 from coliee_hf.run import Run, top
-from coliee_hf.scorers.base import AnyScorer, Features, Scorer, standardised
+from coliee_hf.scorers.base import AnyScorer, Features, Scale, Scorer, standardised
 from coliee_hf.scorers.combine import learners
 from coliee_hf.split import Split
 from coliee_hf.training.settings import Settings
@@ -43,12 +44,17 @@ class Ranker(Scorer):
     def supervised(self) -> bool:
         return True
 
+    @property
+    def scale(self) -> Scale:
+        return "any" if self.learner == "listwise" else "log-odds"
+
     def held_out(self, folds: int) -> Self:
         return self.map(lambda part: part.held_out(self.folds))
 
     def _columns(self, split: Split) -> dict[str, Features]:
         if split.shortlist is None:  # every part must score the same documents, in one order
-            split = split.narrow({q: dict.fromkeys(split.choices(q), 0.0) for q in split.queries})
+            every = {query: dict.fromkeys(split.choices(query), 0.0) for query in split.queries}
+            split = replace(split, shortlist=every, reranking=False)
         return {
             name: {
                 query: np.hstack([table, standardised(table)]) if self.relative else table
@@ -102,7 +108,9 @@ class Ranker(Scorer):
     def contributions(self, split: Split) -> dict[str, Run]:
         tables = self._tables(split)
         if not (self.trees and tables):
-            return {name: _as_run(split, t @ self.weights[name]) for name, t in tables.items()}
+            terms = {name: table @ self.weights[name] for name, table in tables.items()}
+            terms["bias"] = np.full(sum(len(split.choices(q)) for q in split.queries), self.bias)
+            return {name: _as_run(split, own) for name, own in terms.items()}
         # The trees' SHAP values are slow, so only each query's best documents get them.
         features = np.hstack([*tables.values()])
         best = top(_as_run(split, learners.predict(self.trees, features)[:, 0]), _EXPLAINED)
@@ -112,7 +120,7 @@ class Ranker(Scorer):
         pieces = np.split(values, np.cumsum([table.shape[1] for table in tables.values()]), axis=1)
         return {
             name: _as_run(split.narrow(head), piece.sum(axis=1))
-            for name, piece in zip(tables, pieces[:-1], strict=True)
+            for name, piece in zip([*tables, "bias"], pieces, strict=True)
         }
 
 

@@ -4,10 +4,10 @@ from typing import Literal, Self
 
 from pydantic import PositiveInt
 
+from coliee_hf import processes
 from coliee_hf.config import Size
-from coliee_hf.portable.errors import ColieeError
 from coliee_hf.run import Run, top
-from coliee_hf.scorers.base import AnyScorer, Scorer
+from coliee_hf.scorers.base import AnyScorer, Scale, Scorer
 from coliee_hf.split import Split
 from coliee_hf.training.settings import Settings
 
@@ -20,12 +20,16 @@ class Rerank(Scorer):
     second: AnyScorer
     depth: PositiveInt = 100
 
-    def first_stage(self, split: Split) -> tuple[Run, Run]:
-        run = self.first.score(split)
-        return run, top(run, self.depth)
+    def first_stages(self, split: Split) -> list[tuple[Run, int]]:
+        return [*self.first.first_stages(split), (self.first.score(split), self.depth)]
+
+    @property
+    def scale(self) -> Scale:
+        return self.second.scale
 
     def _narrowed(self, split: Split) -> Split:
-        return split.narrow(self.first_stage(split)[1])
+        shortlist = top(self.first.score(split), self.depth)
+        return split.narrow(processes.gather(shortlist)[0])  # every process must pass on the same
 
     def fit(self, split: Split, settings: Settings) -> Self:
         fitted = self.replace(first=self.first.fit(split, settings))
@@ -53,6 +57,4 @@ class FirstStage(Scorer):
     kind: Literal["first-stage"] = "first-stage"
 
     def score(self, split: Split) -> Run:
-        if split.shortlist is None:
-            raise ColieeError('A "first-stage" scorer belongs in the second stage of a "rerank".')
-        return {query: split.shortlist[query] for query in split.queries}
+        return {query: split.first_stage(query) for query in split.queries}

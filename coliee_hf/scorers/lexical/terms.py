@@ -17,13 +17,14 @@ from scipy.sparse import csr_array
 
 _UNSPACED = "\u3005\u3040-\u30ff\u3400-\u9fff"  # kana and kanji
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|([^\W{_UNSPACED}]+)")
+_ACCENT = re.compile("[\u0300-\u036f\xad]")  # and the soft hyphen; not the voicing marks of kana
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 STOP_WORDS = frozenset(
     """a about also an and any are as at be because been being but by can could did do does for
     from had has have he her him his how i if in into is it its me my of on or our s she should so
     such than that the their them then there these they this those to upon was we were what when
-    where which while who whom whose will with would you your fragment_suppressed
+    where which while who whom whose with would you your fragment_suppressed
     citation_suppressed reference_suppressed date_suppressed""".split()  # noqa: SIM905
 )
 
@@ -36,14 +37,16 @@ class Analyzer:
 
     Attributes:
         plain: scikit-learn's default: lower-cased words of two characters or more. Otherwise
-            stop words go, and the rest are stemmed.
+            accents and stop words go, and the rest are stemmed.
         ngrams: The lengths of the word sequences that count: (1, 2) is words and word pairs.
         characters: If set, terms are a word's character sequences of this length.
+        analysis: See `text.Analysis`.
     """
 
     plain: bool = False
     ngrams: tuple[int, ...] = (1,)
     characters: int = 0
+    analysis: int = 2
 
     def count(self, texts: Sequence[str]) -> tuple[np.ndarray, csr_array]:
         """The sorted 64-bit hashes of the terms, and a terms × texts matrix of their counts."""
@@ -61,7 +64,7 @@ class Analyzer:
         words = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
         encoded = words.flatten().dictionary_encode()
         spellings = encoded.dictionary.to_pylist()
-        terms = [_terms(word, self.plain, self.characters) for word in spellings]
+        terms = [_terms(word, self.plain, self.characters, self.analysis) for word in spellings]
         hashes = np.fromiter(chain.from_iterable(terms), np.uint64)
         vocabulary, ids = np.unique(hashes, return_inverse=True)
         ends = np.cumsum([0, *map(len, terms)], dtype=np.int32)
@@ -88,12 +91,17 @@ class Analyzer:
 
 
 @lru_cache(maxsize=1 << 19)
-def _terms(spelling: str, plain: bool, characters: int) -> tuple[int, ...]:
+def _terms(spelling: str, plain: bool, characters: int, analysis: int) -> tuple[int, ...]:
     terms: list[str] = []
-    for unspaced, word in _TOKEN.findall(unicodedata.normalize("NFKC", spelling).lower()):
+    spelling = unicodedata.normalize("NFKC", spelling).lower()
+    if analysis > 1 and not plain and not spelling.isascii():
+        spelling = unicodedata.normalize(
+            "NFC", _ACCENT.sub("", unicodedata.normalize("NFD", spelling))
+        )
+    for unspaced, word in _TOKEN.findall(spelling):
         if unspaced:
             terms += [*unspaced, *_slices(unspaced, 2)]
-        elif len(word) < 2 if plain else word in STOP_WORDS:
+        elif len(word) < 2 if plain else word in STOP_WORDS or (word == "will" and analysis == 1):
             continue
         elif characters:
             terms += _slices(f" {word} ", characters) or [word]

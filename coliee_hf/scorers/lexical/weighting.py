@@ -1,25 +1,51 @@
-"""BM25 and TF-IDF."""
+"""BM25, TF-IDF and coverage: three ways to weigh the same term counts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 from rank_bm25 import BM25Okapi
 
-from coliee_hf.scorers.matcher import Matcher
+from coliee_hf.scorers.base import Scale, TextScorer
+from coliee_hf.scorers.matcher import Matcher, levelled
+from coliee_hf.split import Corpus, Split
 
 if TYPE_CHECKING:  # SciPy and Arrow load only when scores are not in the cache
     from coliee_hf.scorers.lexical.postings import Postings, Shard
     from coliee_hf.scorers.lexical.terms import Analyzer
 
 
-class Lexical(Matcher):
-    """A weighted dot product of term counts. `terms.Analyzer` explains the fields."""
+class Lexical(TextScorer, Matcher):
+    """A weighted dot product of term counts. `terms.Analyzer` explains most fields.
+
+    With `expand`, a whole document is read together with its practice statements, if it has any.
+    """
 
     plain: bool = False
     ngrams: tuple[PositiveInt, ...] = Field((1,), min_length=1)
     characters: NonNegativeInt = 0
+    expand: bool = True
+
+    @property
+    def scale(self) -> Scale:
+        return "non-negative"
+
+    def expands(self, pool: Corpus) -> bool:
+        return self.expand and self.field == "full" and pool.has_statements
+
+    def expanded(self, pool: Corpus) -> "Postings":
+        """The pool's documents with their statements, indexed once."""
+        texts = ("\n".join([d.full, *(s.text for s in d.statements)]) for d in pool.values())
+        return pool.derive((self.identity(), "expanded"), lambda: self.index(texts))
+
+    def measure(self, split: Split, pool: Corpus, queries: list[str]) -> Iterator[np.ndarray]:
+        plain = super().measure(split, pool, queries)
+        if not self.expands(pool):
+            return plain
+        rows = self.rows(self.expanded(pool), len(pool), [split.queries[q] for q in queries])
+        pairs = zip(rows, plain, strict=True)
+        return (levelled(row, own[:, 0], pool)[:, None] for row, own in pairs)
 
     def index(self, texts: Iterable[str]) -> "Postings":
         from coliee_hf.scorers.lexical.postings import Postings
@@ -42,7 +68,7 @@ class Lexical(Matcher):
     def _analyzer(self) -> "Analyzer":
         from coliee_hf.scorers.lexical.terms import Analyzer
 
-        return Analyzer(self.plain, self.ngrams, self.characters)
+        return Analyzer(self.plain, self.ngrams, self.characters, self.analysis)
 
     def _idf(self, frequency: np.ndarray, size: int) -> np.ndarray:
         raise NotImplementedError
@@ -110,3 +136,22 @@ class TfIdf(Lexical):
             values[:] = np.log(values) + 1
         values *= counts.spread(postings.idf_of(counts.terms))
         values /= np.sqrt(np.bincount(texts, values**2)).clip(min=1e-12)[texts]
+
+
+class Coverage(Lexical):
+    """The share of a text's terms, weighted by idf, that the query has. It suits captions."""
+
+    kind: Literal["coverage"] = "coverage"
+    smoothing: NonNegativeFloat = 5.0
+
+    def _idf(self, frequency: np.ndarray, size: int) -> np.ndarray:
+        return np.log((size + 1) / frequency)
+
+    def _weigh_documents(self, postings: "Postings") -> None:
+        for shard in postings.shards:
+            values, texts = shard.weights.data, shard.weights.indices
+            values[:] = shard.spread(postings.idf_of(shard.terms))
+            values /= (np.bincount(texts, values) + self.smoothing)[texts]
+
+    def _weigh_queries(self, counts: "Shard", postings: "Postings") -> None:
+        counts.weights.data[:] = 1

@@ -1,6 +1,7 @@
 """What scorers with a model share: its name, its precision, and scoring across processes."""
 
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -8,16 +9,17 @@ import numpy as np
 from pydantic import Field, PositiveInt, PrivateAttr
 
 from coliee_hf import processes
-from coliee_hf.cache import cached, digest, digest_source
+from coliee_hf.cache import cached, digest, digest_source, is_keeping
 from coliee_hf.config import Size
 from coliee_hf.files import failing_as
 from coliee_hf.models import loading
 from coliee_hf.portable.errors import ColieeError
+from coliee_hf.portable.language import english_only, language_of, reads_japanese
 from coliee_hf.portable.pairs import Pair, probability
 from coliee_hf.portable.ranking import rank
-from coliee_hf.progress import track
+from coliee_hf.progress import log, track
 from coliee_hf.run import Run
-from coliee_hf.scorers.base import Scorer
+from coliee_hf.scorers.base import Scale, Scorer, TextScorer
 from coliee_hf.scorers.combine.cross_fit import CrossFit
 from coliee_hf.split import Split
 from coliee_hf.training.settings import Settings
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
     from coliee_hf.portable.batching import PairModel
 
+_LOADING = threading.RLock()
 _CHUNK_PAIRS = 8192
 _SCORING_CODE = (
     "portable/batching.py",
@@ -35,7 +38,7 @@ _SCORING_CODE = (
 )
 
 
-class ModelScorer(Scorer):
+class ModelScorer(TextScorer):
     """A scorer with a model, which is loaded when first needed and then kept.
 
     Attributes:
@@ -60,16 +63,37 @@ class ModelScorer(Scorer):
     @property
     def loaded(self) -> Any:
         key = self.model_dump_json(exclude={"batch_size"})
-        if key not in self._loaded:
-            self._loaded.clear()  # copies of a scorer share this, and only one is in use
-            with failing_as(f"load the model {self.model}"):
-                self._loaded[key] = self.load()
-        return self._loaded[key]
+        with _LOADING:
+            if key not in self._loaded:
+                self._loaded.clear()  # copies of a scorer share this, and only one is in use
+                with failing_as(f"load the model {self.model}"):
+                    self._loaded[key] = self.load()
+            return self._loaded[key]
+
+    def reads_japanese(self) -> bool:
+        return reads_japanese(self.loaded.tokenizer, self.loaded.model.config)
+
+    def check_language(self, texts: Iterable[str]) -> None:
+        """Refuse Japanese text for an English model. A system of format 1 answers as it did."""
+        if language_of(texts) == "jp" and not self.reads_japanese():
+            if self.analysis > 1:
+                raise english_only(self.model)
+            log.warning("%s", english_only(self.model))
 
     def identity(self) -> str:
         """Everything but the texts that the model's outputs depend on."""
-        own = self.model_dump_json(exclude={"model", "batch_size", "output"})
-        return digest(own, loading.fingerprint(self.model))
+        if not is_keeping():  # it need only hold within this process, so no file is read
+            return digest(self.model_dump_json(exclude={"batch_size"}), self._code())
+        own = self.model_dump_json(exclude={"model", "batch_size", "output", "precision"})
+        precision = loading.resolved(self.device, self.precision)
+        return digest(own, self._code(), precision, loading.fingerprint(self.model))
+
+
+def with_models(scorer: Scorer, change: Callable[[ModelScorer], Scorer]) -> Scorer:
+    """A copy in which every scorer that has a model is changed."""
+    if isinstance(scorer, ModelScorer):
+        return change(scorer)
+    return scorer.map(lambda part: with_models(part, change))
 
 
 class PairScorer(ModelScorer):
@@ -95,6 +119,10 @@ class PairScorer(ModelScorer):
     def documents(self, split: Split, query: str) -> dict[str, str]:
         """The texts to pair with a query, by id."""
         return {doc: split.pool(query)[doc].full for doc in split.choices(query)}
+
+    @property
+    def scale(self) -> Scale:
+        return self.output
 
     @property
     def supervised(self) -> bool:
@@ -126,8 +154,9 @@ class PairScorer(ModelScorer):
                 open=partial(self.open, training=True),
                 reading=self.model_dump_json(exclude=unread),
                 few_shot_prefixes=self.few_shot_prefixes(split),
+                reusable=self.is_shipped(),
             )
-            model = str(stage.run(name, job))
+            model = stage.run(name, job)
         return self.replace(model=model, stages={})
 
     def load(self) -> "PairModel":
@@ -147,15 +176,19 @@ class PairScorer(ModelScorer):
             for document in documents[query].values()
         ]
         # Each process scores every n-th pair, and all of them get the whole.
-        count, scores = processes.world_size(), np.empty(len(pairs))
-        own = self._log_odds(pairs[processes.process_index() :: count])
-        for index, part in enumerate(processes.gather(own)):
-            scores[index::count] = part
-        values = map(probability if self.output == "probability" else float, scores.tolist())
+        own = pairs[processes.process_index() :: processes.world_size()]
+        known: dict[Pair, float] = {}
+        for part in processes.gather(dict(zip(own, self._log_odds(own).tolist(), strict=True))):
+            known |= part
+        if rest := [pair for pair in pairs if pair not in known]:  # another process asked others
+            known |= zip(rest, self._log_odds(rest).tolist(), strict=True)
+        scores = map(known.__getitem__, pairs)
+        values = map(probability if self.output == "probability" else float, scores)
         return {query: rank(ids, [next(values) for _ in ids]) for query, ids in documents.items()}
 
     def _log_odds(self, pairs: list[Pair]) -> np.ndarray:
         def compute(missing: list[int]) -> Iterator[tuple[int, bytes]]:
+            self.check_language(text for at in missing for text in pairs[at])
             for start in range(0, len(missing), _CHUNK_PAIRS):
                 chunk = missing[start : start + _CHUNK_PAIRS]
                 for at, value in self.loaded.score([pairs[i] for i in chunk], self.batch_size):
@@ -163,5 +196,7 @@ class PairScorer(ModelScorer):
 
         shared = digest(digest_source(*_SCORING_CODE), self.identity())
         keys = [digest(shared, *pair) for pair in pairs]
-        stored = cached(keys, lambda missing: track(compute(missing), "pairs", len(missing)))
+        stored = cached(
+            keys, lambda missing: track(compute(missing), "pairs", len(missing)), self.cacheable
+        )
         return np.frombuffer(b"".join(stored))

@@ -27,15 +27,23 @@ class CrossEncoder(PairScorer):
     contrast: bool = False
 
     def open(self, folder: Path, dtype: Any, training: bool) -> "PairModel":
+        model = loading.load_classifier(folder, dtype, new_head=training)
+        return self._reader(model, loading.load_tokenizer(folder))
+
+    def _reader(self, model: Any, tokenizer: Any) -> "PairModel":
         from coliee_hf.portable.batching import PairModel
 
         return PairModel(
-            loading.load_classifier(folder, dtype, new_head=training),
-            loading.load_tokenizer(folder),
-            self.max_length,
-            alone=self.alone,
-            contrast=self.contrast,
+            model, tokenizer, self.max_length, alone=self.alone, contrast=self.contrast
         )
+
+    def holding(self, model: Any, tokenizer: Any) -> Self:
+        """A copy that scores with a model which is loaded already."""
+        copy = self.model_copy()
+        copy._loaded = {
+            self.model_dump_json(exclude={"batch_size"}): self._reader(model, tokenizer)
+        }
+        return copy
 
     def documents(self, split: Split, query: str) -> dict[str, str]:
         if self.alone:

@@ -65,7 +65,7 @@ class LanguageModel(PairScorer):
 
         return {
             split.queries[query]: "".join(map(example, reversed(near)))
-            for query, near in nearest_past(split, list(split.queries), self.shots)
+            for query, near in nearest_past(split, list(split.queries), self.shots, self.analysis)
         }
 
     def scaled(self, size: Size) -> Self:
