@@ -1,15 +1,19 @@
 """A user's own documents, queries and judgments."""
 
 import json
+import re
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from data_files import below, without, write, zipped
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from coliee_hf import ColieeError, Document
 from coliee_hf.data import load
 from coliee_hf.data.collection import read_documents, read_queries
+from coliee_hf.data.qrels import read_qrels
 
 TEXTS = {"007": "A lease, in café law.", "10": "A sale."}
 FORMS = {
@@ -64,7 +68,6 @@ def test_folders_and_zips(tmp_path, caplog):
         ("a.jsonl", '{"id": 1, "text": "a"}\n{', "line 2: not valid JSON"),
         ("a.json", '{"1": "a", "1": "b"}', "occurs twice"),
         ("a.parquet", "text", "not a valid parquet"),
-        ("a.txt", "Only some words.", "neither a statute"),
         ("a.txt", "1||a\nb", "line 2"),
     ],
 )
@@ -76,8 +79,104 @@ def test_bad_tables(tmp_path, name, content, message):
 def test_bad_folders(tmp_path):
     with pytest.raises(ColieeError, match=r"name the file itself: a\.csv"):
         read_documents(write(tmp_path, {"a.csv": ""}))
-    with pytest.raises(ColieeError, match="the id a occurs twice"):
-        read_documents(write(tmp_path, {"a.txt": "x", "b/a.txt": "y"}))
+
+
+def test_files_of_one_name_are_two_documents(tmp_path):
+    files = {
+        "2019/judgment.txt": "a",
+        "2020/judgment.txt": "b",
+        "2020/judgment.md": "c",
+        "x/y.txt": "d",
+    }
+    assert read_queries(write(tmp_path, files)) == {
+        "2019/judgment": "a",
+        "2020/judgment.txt": "b",
+        "2020/judgment.md": "c",
+        "y": "d",
+    }
+
+
+@pytest.mark.parametrize(
+    ("rows", "texts"),
+    [
+        ('d1\t"Lease" means hire.\nd2\tA gift', ['"Lease" means hire.', "A gift"]),
+        ('d1\t"Pay.\nd2\tFree.\nd3\tHe said."\nd4\tx', ['"Pay.', "Free.", 'He said."', "x"]),
+        ('d1\t"Two\nlines, ""quoted"""\nd2\t"a\tb"', ['Two\nlines, "quoted"', "a\tb"]),
+    ],
+)
+def test_a_quote_in_a_tsv_file_swallows_no_row(tmp_path, rows, texts):
+    assert (
+        list(read_queries(write(tmp_path, {"a.tsv": "id\ttext\n" + rows}) / "a.tsv").values())
+        == texts
+    )
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8"])
+@pytest.mark.parametrize(
+    "text", ["Appeal – about berths.", "It’s", "Québec’s law", "§ 5", "£5 é ü"]
+)
+def test_windows_encodings(tmp_path, text, encoding):
+    files = {"docs/a.txt": text.encode(encoding), "a.csv": f"id,text\r\na,{text}".encode(encoding)}
+    write(tmp_path, files)
+    assert read_queries(tmp_path / "docs") == read_queries(tmp_path / "a.csv") == {"a": text}
+
+
+@pytest.mark.parametrize(
+    "qrels",
+    [
+        "corpus-id\tquery-id\tscore\nd\tq 1\t2\ne\tq 1\t0",
+        "query-id\tcorpus-id\tscore\tround\nq 1\td\t2\t1\nq 1\te\t0\t1",
+        "query,doc,grade\nq 1,d,2\nq 1,e,0",
+        'Relevance;Topic;Doc No\n2,0;"q 1";d\n0;q 1;e',
+        "q 1,0,d,2\nq 1,0,e,0",
+    ],
+)
+def test_a_header_decides_the_columns_of_qrels(tmp_path, qrels):
+    assert read_qrels(write(tmp_path, {"q.txt": qrels}) / "q.txt") == {"q 1": {"d": 2, "e": 0}}
+
+
+def test_a_header_that_decides_nothing_is_refused(tmp_path):
+    with pytest.raises(ColieeError, match="which column is which"):
+        read_qrels(write(tmp_path, {"q.txt": "left right mark\n1 2 1"}) / "q.txt")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "Article 6  Marks.\nArticle 6bis  Known.\nArticle 7A  Work.\n"
+            "Article 8.1 Names.\nArt. 9 Loss.",
+            {"6": "Marks.", "6bis": "Known.", "7A": "Work.", "8.1": "Names.", "9": "Loss."},
+        ),
+        (
+            "ARTICLE 1\nName\nSection 1 Zebra\nIt is a club.\nARTICLE II\nSection 1 Quorum\nSeven.",
+            {"1": "Name\nSection 1 Zebra\nIt is a club.", "II": "Section 1 Quorum\nSeven."},
+        ),
+        (
+            "Article 1 - Lamps\n\n(1). Carry one.\n\nArticle 2 - Piers\n\nClose them.",
+            {"1": "Lamps\n(1). Carry one.", "2": "Piers\nClose them."},
+        ),
+        (
+            "A case\nArticle 5 ECHR was relied on.\nIt fails.",
+            {"law": "A case\nArticle 5 ECHR was relied on.\nIt fails."},
+        ),
+    ],
+)
+def test_other_laws_and_a_judgment_that_cites_one(tmp_path, text, expected):
+    assert read_queries(write(tmp_path, {"law.txt": text}) / "law.txt") == expected
+
+
+LINES = ["Article {n}  W{n} is due.", "Article {n}", "Art. {n}a: W{n}", "(W{n})", "w{n} is free."]
+LINES += ["Section {n} W{n}", "Chapter {n}", "Part {n} W{n}", "W{n}", "Article {n}  Deleted"]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(LINES), max_size=8))
+def test_every_word_of_a_file_is_in_some_document(tmp_path_factory, lines):
+    text = "\n".join(line.format(n=n) for n, line in enumerate([*lines, "w{n} ends it."], 1))
+    documents = read_documents(write(tmp_path_factory.mktemp("law"), {"law.txt": text}) / "law.txt")
+    kept = " ".join(document.full for document in documents.values())
+    assert set(re.findall(r"(?i)w\d+", text)) == set(re.findall(r"(?i)w\d+", kept))
 
 
 def jsonl(prefix):
@@ -98,6 +197,7 @@ def beir(**splits):
     [
         ({"train": [1, 2], "dev": [3], "test": [10, 4]}, [[1, 2], [3], [4, 10]]),
         ({"train": range(1, 7), "test": [7]}, [[1, 2, 3, 4, 6], [5], [7]]),
+        ({"train": [1, 2, 3], "test": [7]}, [[1, 2], [3], [7]]),
         ({"dev": range(1, 7), "test": [7]}, [[1, 2, 3, 4, 6], [5], [7]]),
         ({"train": range(1, 7), "dev": [7]}, [[1, 2, 3, 4, 6], [5], [7]]),
         ({"test": range(10, 0, -1)}, [[1, 2, 3, 6, 7, 8], [4, 9], [5, 10]]),

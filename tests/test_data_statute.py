@@ -27,12 +27,13 @@ def test_the_code(tmp_path, ending):
         "2": Document("A junior may accept a gift.", "Full Age", capacity),
         "3-2": Document("An apprentice may buy tools.", "", ("Dealings", "Persons", "Apprentices")),
         "8": Document("A keeper may follow a swarm.", "Bees (Swarms)", ("Things",)),
+        "preamble": Document("Civil Code (Part I and Part II)"),
     }
 
 
 def test_the_japanese_code(tmp_path):
     code = read_documents(write(tmp_path, {"code.txt": CODE_JP}) / "code.txt")
-    assert list(code) == ["1", "3-2", "398-22", "724-2"]
+    assert list(code) == ["1", "3-2", "398-22", "724-2", "preamble"]
     assert code["3-2"] == Document(
         "見習いは、道具を買うことができる。", "成年", ("総則", "人", "能力")
     )
@@ -180,7 +181,10 @@ ENTITIES = (
         (THREE | {CODE_FILE: b"\0\1"}, "724-2.txt: not text"),
         (THREE | {CODE_FILE: CODE + "Article 2  Again."}, "line 18: Article 2 occurs twice"),
         (THREE | {CODE_FILE: CODE + "Article 11"}, "Article 11 has no text"),
-        (THREE | {CODE_FILE: CODE.replace("Article 2 ", "Article 2.")}, "runs on into 'Article 2."),
+        (
+            THREE | {CODE_FILE: CODE.replace("Article 2  A", "Article 2. a")},
+            "runs on into 'Article 2.",
+        ),
         (THREE | {R02: exam("R02")[:-20]}, "R02_en.xml: not valid XML"),
         (THREE | {R02: ENTITIES}, "R02_en.xml: declares XML entities"),
         (THREE | {R02: "<dataset/>"}, "no <pair>"),

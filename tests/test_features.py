@@ -4,7 +4,15 @@ import numpy as np
 import pytest
 
 from coliee_hf import Corpus, Document, Split
-from coliee_hf.scorers import CaseFacts, Precedents, Structure, Wording
+from coliee_hf.scorers import (
+    CaseFacts,
+    Coverage,
+    Precedents,
+    Residual,
+    Structure,
+    Translations,
+    Wording,
+)
 
 
 def features(scorer, split):
@@ -70,3 +78,38 @@ def test_wording_tells_the_main_clause_from_its_condition(statement, main, condi
         main,
         condition,
     ]
+
+
+def test_translations_learn_the_documents_word_for_an_asked_one():
+    pool = Corpus(
+        {name: f"The {name} pays." for name in ("lessee", "buyer", "heir", "donor", "agent")}
+    )
+    past = Split(
+        {"a": "A tenant leaves.", "b": "A tenant stays.", "c": "The heir stays."},
+        pool,
+        gold={"a": ["lessee"], "b": ["lessee"], "c": ["heir"]},
+        groups={"a": "H29", "b": "H30", "c": "H30"},
+    )
+    split = Split(
+        {"q": "Is a tenant bound?", "own": "A tenant"}, pool, groups={"own": "H30"}, history=past
+    )
+    run = Translations().score(split)
+    assert [doc for doc, score in run["q"].items() if score > 0] == ["lessee"]
+    assert not any(run["own"].values())  # without its exam, one case is too few
+    assert not any(Translations().score(Split({"q": ""}, pool, history=Split({})))["q"].values())
+
+
+def test_the_residual_finds_what_the_leader_lacks():
+    pool = Corpus(
+        {"lead": "Rent is due on a lease.", "twin": "Rent on a lease.", "rest": "A pledge."}
+    )
+    split = Split({"q": "Rent on a lease, under a pledge."}, pool).narrow(
+        {"q": dict.fromkeys(pool, 1.0)}
+    )
+    assert [doc for doc, score in Residual().score(split)["q"].items() if score > 0] == ["rest"]
+
+
+def test_coverage_is_the_share_of_a_caption_that_the_query_has():
+    pool = Corpus({"a": Document("x", "Pledge Interest"), "b": Document("y", "Pledge")})
+    ranking = Coverage(field="caption", smoothing=0).score(Split({"q": "pledge pledge"}, pool))["q"]
+    assert ranking == pytest.approx({"b": 1, "a": np.log(1.5) / np.log(4.5)})

@@ -141,3 +141,39 @@ def test_a_public_repository_needs_the_flag(hub, fitted, coliee):
     hub.repos["lab/open"], hub.private["lab/open"] = {}, False
     refused = coliee("push", fitted("task3-bm25"), "lab/open")
     assert (refused.code, "--public" in refused.err, hub.uploaded) == (1, True, [])
+
+
+def test_a_repository_is_replaced_only_if_it_is_ours_and_unedited(hub, fitted, coliee):
+    run = fitted("task3-bm25")
+    hub.repos["lab/theirs"], hub.private["lab/theirs"] = {"config.json": b"{}"}, True
+    assert "did not upload" in coliee("push", run, "lab/theirs").err
+    assert coliee("push", run, "lab/ours").code == 0
+    hub.repos["lab/ours"]["notes.md"] = b"mine"
+    assert coliee("push", fitted("task2-bm25"), "lab/ours").code == 0
+    hub.repos["lab/ours"]["README.md"] += b"My words."
+    before = json.dumps(hub.repos, default=repr)
+    assert "README.md that was changed" in coliee("push", run, "lab/ours").err
+    assert json.dumps(hub.repos, default=repr) == before
+    assert (hub.repos["lab/theirs"], hub.repos["lab/ours"]["notes.md"]) == (
+        {"config.json": b"{}"},
+        b"mine",
+    )
+
+
+def test_a_pipeline_publishes_as_the_command_does(hub, fitted, coliee, tiny):
+    run = fitted("jnlp/task3-ensemble")
+    coliee("push", run, "lab/command")
+    pipeline("coliee-retrieval", model=run / "model").push_to_hub("lab/pipeline")
+    assert hub.repos["lab/pipeline"].keys() == hub.repos["lab/command"].keys()
+    pipeline("coliee-retrieval", model=tiny).push_to_hub("lab/plain")
+    assert "model.safetensors" in hub.repos["lab/plain"]
+    assert all(hub.private.values())
+
+
+def test_a_lora_checkpoint_uploads_its_adapter(hub, coliee, tmp_path):
+    settings = ["--set=size=tiny", "--set=save_steps=1", "--set=lora=2", "--push-to-hub=lab/m"]
+    assert coliee("run", "jnlp/task4-lawfulness", *settings, "--out", tmp_path).code == 0
+    assert "last-checkpoint/adapter_model.safetensors" in dict(hub.uploaded)
+    assert os.environ["COLIEE_CACHE"].encode() not in b"".join(
+        content for _, content in hub.uploaded
+    )

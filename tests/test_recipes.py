@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 
 from coliee_hf import ColieeError, data
 from coliee_hf.experiment import conduct
+from coliee_hf.portable.ranking import rank
 from coliee_hf.recipe import load_recipe, shipped
-from coliee_hf.tasks import Task
+from coliee_hf.scorers import Scorer
 
 RECIPES = [name for name in shipped() if not name.startswith("parts/")]
 SYSTEMS = [name for name in RECIPES if load_recipe(name).cutoff]
@@ -49,7 +50,7 @@ def test_a_stage_alone_gives_a_base_for_another_recipe(name, fitted):
 
 
 @pytest.mark.parametrize("name", SYSTEMS)
-def test_no_answer_depends_on_the_test_labels(name, monkeypatch):
+def test_no_answer_depends_on_the_test_labels(name):
     """Task 1's validation queries stand in for its test, so their labels are changed too."""
     real, chance = data.load(load_recipe(name).task), random.Random(name)
 
@@ -63,10 +64,28 @@ def test_no_answer_depends_on_the_test_labels(name, monkeypatch):
     for change in (lambda split: split, shuffled, lambda split: split.unlabelled()):
         parts = ["test", "validation"] if real.task == "task1" else ["test"]
         changed = replace(real, **{part: change(getattr(real, part)) for part in parts})
-        monkeypatch.setattr(Task, "load", lambda *_, changed=changed: changed)
-        outcome = conduct(name, settings=["size=tiny"]).outcome
-        outcomes.append((outcome.answers, outcome.run, outcome.validation.answers))
+        outcome = conduct(name, changed, settings=["size=tiny"]).outcome
+        outcomes.append(
+            (outcome.answers, outcome.run, outcome.verdicts, outcome.validation.answers)
+        )
     assert outcomes[0] == outcomes[1] == outcomes[2]
+
+
+class Peeker(Scorer):
+    """It would be perfect if it could see labels. Being a user's own, it is never cached."""
+
+    def score(self, split):
+        gold = split.gold | (split.history.gold if split.history else {})
+        return {
+            q: rank(split.choices(q), [doc in gold.get(q, ()) for doc in split.choices(q)])
+            for q in split.queries
+        }
+
+
+@pytest.mark.parametrize("folds", [0, 3])
+def test_no_scorer_is_shown_the_labels_of_what_it_scores(folds):
+    result = conduct(Peeker(), data.load("task3"), settings=[f"folds={folds}"])
+    assert max(result.metrics["map"], result.metrics["validation_map"]) < 0.3
 
 
 @pytest.mark.parametrize("task", ["task3", "task4"])
@@ -195,9 +214,10 @@ def test_importing_and_a_lexical_run_load_no_torch(tmp_path):
     subprocess.run([sys.executable, "-c", code], check=True, cwd=tmp_path)
 
 
-@pytest.mark.parametrize("name", ["task1", "task3-lexical", "jnlp/task2-bmw"])
-def test_the_shares_of_a_score_add_up_to_it(name):
-    """Up to a constant, which no ranking notices."""
+@pytest.mark.parametrize(
+    "name", ["task1", "task3-lexical", "jnlp/task2-bmw", "task4-bm25", "jnlp/task3-ensemble"]
+)
+def test_the_contributions_of_a_score_add_up_to_it(name):
     outcome = conduct(name, settings=["size=tiny"]).outcome
     rests = [
         outcome.run[query][doc] - sum(run[query][doc] for run in outcome.contributions.values())
@@ -205,7 +225,7 @@ def test_the_shares_of_a_score_add_up_to_it(name):
         for doc in ranking
     ]
     assert len(outcome.contributions) > 1
-    assert max(rests) - min(rests) < 1e-4
+    assert max(map(abs, rests)) < 1e-4
 
 
 def test_none_removes_a_part_or_a_stage():

@@ -1,11 +1,12 @@
 """report.html, as text and in a browser."""
 
+import re
 import shutil
 from dataclasses import replace
 
 import pytest
 
-from coliee_hf import Corpus, Document, Split
+from coliee_hf import Corpus, Document, Split, conduct
 from coliee_hf.evaluation.outcome import Outcome
 from coliee_hf.split import Data
 from coliee_hf.tasks import TASKS
@@ -128,7 +129,7 @@ def visit(browser, report, tmp_path):
 
     yield call
     page.close()
-    assert events == [address]
+    assert set(events) == {address}
 
 
 def listed(page):
@@ -187,3 +188,87 @@ def test_task4_shows_verdicts(visit):
     for fate, query in {"right": "perfect", "wrong yes": "cut", "wrong no": "dropped"}.items():
         page.select_option("#error-type", fate)
         assert listed(page) == [query]
+
+
+@pytest.mark.slow
+def test_each_number_says_what_it_means(visit):
+    page = visit(
+        outcome(year=2021, tuned_on="70 validation queries", fixed=True, baseline="None ran.")
+    )
+    text = page.inner_text("body")
+    for phrase in (
+        "rank 4 and score 0.25 in the first stage, which passed on 3",
+        "4 documents in 4 queries. Answered, but not gold",
+        "on 70 validation queries. Fixed by the recipe",
+        "None ran. We have no confirmed figure for the best run of 2021.",
+        "What each part adds to the score",
+    ):
+        assert phrase in text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["task3-lexical", "task4-bm25"])
+def test_the_contributions_on_the_page_add_up_to_the_score(visit, name):
+    documents = visit(conduct(name).outcome).locator(".document:has(.terms)").all()
+    assert len(documents) > 20
+    for document in documents[:8]:
+        score = float(re.search(r"score (-?[\d.e-]+)", document.inner_text())[1])
+        terms = document.locator(".contributions b").all_inner_texts()
+        assert sum(map(float, terms)) == pytest.approx(score, abs=0.02)
+
+
+@pytest.mark.slow
+def test_task4_shows_what_was_read_as_one_text(visit):
+    pool = Corpus({"1": "(1) Rent is due.\n(2) A gift of land is void.", "2": "Bees are free."})
+    split = Split({"q": "A gift of land is valid."}, pool, labels={"q": "N"})
+    run = {"q": {"2": -0.5, "1": -0.5}}
+    page = visit(outcome("task4", split=split, run=run, answers={"q": []}, stages=[], joined=True))
+    assert page.locator(".document").count() == 1
+    assert page.inner_text("mark.clause") == "(2) A gift of land is void."
+    assert "rank" not in page.inner_text(".document")
+
+
+@pytest.mark.slow
+def test_an_id_comes_first_and_a_phrase_is_found_and_marked(visit):
+    queries = SPLIT.queries | {"outranked": "Unlike perfect, the text is of this query."}
+    page = visit(outcome(split=replace(SPLIT, queries=queries)))
+    page.fill("#words", "perfect")
+    assert listed(page) == ["perfect", "outranked"]
+    page.fill("#words", '"Text of D"')
+    assert listed(page) == ["dropped"]
+    assert page.locator("mark.hit").all_inner_texts() == ["text of d"]
+
+
+@pytest.mark.slow
+def test_the_filter_applies_after_going_back(browser, report, tmp_path):
+    report(outcome())
+    with browser.new_page() as page:
+        page.goto((tmp_path / "report.html").as_uri())
+        page.select_option("#error-type", "lost by the cutoff")
+        page.goto("about:blank")
+        page.go_back()
+        page.wait_for_function("count.value.startsWith('1 of')")
+        assert listed(page) == ["cut"]
+
+
+@pytest.mark.slow
+def test_a_long_text_unfolds_or_shows_the_passage_that_matched(visit):
+    def pool(filler):
+        return Corpus(
+            dict(POOL) | {"c": "Nothing happened here. " * filler + "All is about outranked bees."}
+        )
+
+    page = visit(outcome(split=replace(SPLIT, documents=pool(200))))
+    assert "outranked bees" in page.inner_text(".rest")
+    assert page.inner_text(".document:has(.rest) .text").split() == pool(200)["c"].text.split()
+    many = {f"q{n}": "outranked bees" for n in range(30)}
+    split = Split(many, pool(2000), gold={query: ["c"] for query in many})
+    assert "outranked bees. …" in visit(outcome(split=split)).inner_text(".document")
+
+
+@pytest.mark.slow
+def test_axis_labels_are_readable_on_a_phone(visit):
+    page = visit(outcome())
+    page.set_viewport_size({"width": 360, "height": 600})
+    size = "e => parseFloat(getComputedStyle(e).fontSize) * e.getScreenCTM().a"
+    assert page.locator("svg text").first.evaluate(size) >= 12

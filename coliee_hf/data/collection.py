@@ -1,12 +1,13 @@
 """A user's own documents and queries, from a folder, a zip, a table or a statute."""
 
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from unicodedata import normalize
 
 from coliee_hf.data import records
 from coliee_hf.data.ids import natural, some
-from coliee_hf.data.statute import articles, read_code
+from coliee_hf.data.statute import as_documents
 from coliee_hf.data.tree import Tree
 from coliee_hf.files import read_text
 from coliee_hf.portable.errors import ColieeError
@@ -14,6 +15,8 @@ from coliee_hf.progress import log, track
 from coliee_hf.split import Corpus, Document
 
 TEXT_SUFFIXES = (".txt", ".text", ".md")
+
+_UNREAD = (".pdf", ".doc", ".docx", ".rtf", ".odt", ".xls", ".xlsx", ".ods")
 
 _Entries = Iterable[tuple[str, str, Document]]
 """The place, id and content of each document."""
@@ -24,7 +27,7 @@ def read_documents(path: str | Path) -> Corpus:
 
     `path` is a folder or zip of text files, whose names less their suffixes are the ids; a JSONL,
     JSON, CSV, TSV or parquet table with an id, a text and perhaps a title; a file of `id||text`
-    lines; or a statute, whose lines start with "Article 1" or "第一条".
+    lines; a statute, whose lines start with "Article 1" or "第一条"; or any other one text.
     """
     return Corpus(_read(Path(path).expanduser(), records.DOCUMENT))
 
@@ -41,15 +44,14 @@ def _read(path: Path, columns: records.Columns) -> dict[str, Document]:
         raise ColieeError(tree.faults[0])
     if tree.folders:
         entries = _files(tree)
+    elif path.suffix.lower() in _UNREAD:
+        raise ColieeError(f"{path}: {path.suffix} files are not read. Save it as text or CSV.")
     elif path.suffix.lower() in records.SUFFIXES or "||" in next(records.lines(path), ("", ""))[1]:
         entries = _rows(path, columns)
-    elif articles(read_text(path)):
-        return dict(read_code(path))
+    elif statute := as_documents(text := read_text(path), path):
+        return dict(statute)
     else:
-        raise ColieeError(
-            f"{path}: neither a statute nor `id||text` lines. Name a folder of text files, "
-            f"or a table ({', '.join(records.SUFFIXES)})."
-        )
+        entries = [(str(path), path.stem, Document(text.strip()))]
     documents: dict[str, Document] = {}
     places: dict[str, str] = {}
     with tree.naming():
@@ -80,6 +82,22 @@ def _files(tree: Tree) -> Iterator[tuple[str, str, Document]]:
         raise ColieeError(f"{tree.root}: has no text files ({', '.join(TEXT_SUFFIXES)}).{hint}")
     if others:
         log.warning(f"{tree.root}: left out, as they are not text files: {some(others)}.")
-    for path in track(texts, f"Reading {tree.root.name}"):
-        name = unicodedata.normalize("NFC", path.stem)  # macOS stores accents apart
+    for path, name in track(file_ids(texts, tree.root).items(), f"Reading {tree.root.name}"):
         yield str(path), name, Document(read_text(tree.real(path)).strip())
+
+
+def file_ids(paths: list[Path], root: Path) -> dict[Path, str]:
+    """A file's name less its suffix; where two share that, with their folders; then in full."""
+    forms: list[Callable[[Path], str]] = [
+        lambda path: path.stem,
+        lambda path: path.relative_to(root).with_suffix("").as_posix(),
+        lambda path: path.relative_to(root).as_posix(),
+    ]
+    ids = dict.fromkeys(paths, "")
+    for form in forms:
+        counts = Counter(ids.values())
+        # macOS stores accents apart from their letters.
+        ids |= {
+            p: normalize("NFC", form(p)) for p, name in ids.items() if not name or counts[name] > 1
+        }
+    return ids

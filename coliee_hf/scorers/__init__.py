@@ -15,6 +15,7 @@ from coliee_hf.scorers.features.precedents import Precedents
 from coliee_hf.scorers.features.residual import Residual
 from coliee_hf.scorers.features.statements import Statements
 from coliee_hf.scorers.features.structure import Structure
+from coliee_hf.scorers.features.translations import Translations
 from coliee_hf.scorers.features.wording import Wording
 from coliee_hf.scorers.lexical.weighting import BM25, Coverage, TfIdf
 from coliee_hf.scorers.neural.cross_encoder import CrossEncoder
@@ -49,5 +50,6 @@ __all__ = [
     "Statements",
     "Structure",
     "TfIdf",
+    "Translations",
     "Wording",
 ]

@@ -39,6 +39,7 @@ _PUBLISHED = {
     "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli": date(2022, 3, 2),
     "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7": date(2022, 8, 22),
     "sentence-transformers/all-MiniLM-L6-v2": date(2022, 3, 2),
+    "sentence-transformers/all-mpnet-base-v2": date(2022, 3, 2),
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": date(2022, 3, 2),
 }
 _RESOURCES = {
@@ -56,6 +57,7 @@ _METHODS = {
     "llm": "a prompted language model",
     "passages": "passage matching",
     "precedents": "similar past questions",
+    "translations": "word translations learned from past questions",
     "statements": "practice statements",
     "structure": "the Code's structure",
     "wording": "rules on negation and conditions",

@@ -28,7 +28,7 @@ class Statements(PoolScorer):
         counts[counts == 0] = np.median(counts[counts > 0]) if counts.any() else 0
         index = pool.derive(self.identity(), lambda: self.matcher.index(t for o in own for t in o))
         texts = [split.queries[query] for query in queries]
-        plain = self.matcher.rows(self.matcher.indexed(pool), len(pool), texts)
+        plain = self.matcher.plain_rows(pool, texts)
         for row, alone in zip(self.matcher.rows(index, size, texts), plain, strict=True):
             pooled = np.maximum.reduceat(row, starts), np.add.reduceat(row, starts) / sizes
             yield np.column_stack([*(levelled(p, alone, pool) for p in pooled), np.log1p(counts)])

@@ -1,6 +1,6 @@
 """BM25, TF-IDF and coverage: three ways to weigh the same term counts."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -8,8 +8,8 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 from rank_bm25 import BM25Okapi
 
 from coliee_hf.scorers.base import Scale, TextScorer
-from coliee_hf.scorers.matcher import Matcher, levelled
-from coliee_hf.split import Corpus, Split
+from coliee_hf.scorers.matcher import Matcher
+from coliee_hf.split import Document
 
 if TYPE_CHECKING:  # SciPy and Arrow load only when scores are not in the cache
     from coliee_hf.scorers.lexical.postings import Postings, Shard
@@ -17,35 +17,18 @@ if TYPE_CHECKING:  # SciPy and Arrow load only when scores are not in the cache
 
 
 class Lexical(TextScorer, Matcher):
-    """A weighted dot product of term counts. `terms.Analyzer` explains most fields.
-
-    With `expand`, a whole document is read together with its practice statements, if it has any.
-    """
+    """A weighted dot product of term counts. `terms.Analyzer` explains the fields."""
 
     plain: bool = False
     ngrams: tuple[PositiveInt, ...] = Field((1,), min_length=1)
     characters: NonNegativeInt = 0
-    expand: bool = True
 
     @property
     def scale(self) -> Scale:
         return "non-negative"
 
-    def expands(self, pool: Corpus) -> bool:
-        return self.expand and self.field == "full" and pool.has_statements
-
-    def expanded(self, pool: Corpus) -> "Postings":
-        """The pool's documents with their statements, indexed once."""
-        texts = ("\n".join([d.full, *(s.text for s in d.statements)]) for d in pool.values())
-        return pool.derive((self.identity(), "expanded"), lambda: self.index(texts))
-
-    def measure(self, split: Split, pool: Corpus, queries: list[str]) -> Iterator[np.ndarray]:
-        plain = super().measure(split, pool, queries)
-        if not self.expands(pool):
-            return plain
-        rows = self.rows(self.expanded(pool), len(pool), [split.queries[q] for q in queries])
-        pairs = zip(rows, plain, strict=True)
-        return (levelled(row, own[:, 0], pool)[:, None] for row, own in pairs)
+    def index_expanded(self, documents: Iterable[Document]) -> "Postings":
+        return self.index("\n".join([d.full, *(s.text for s in d.statements)]) for d in documents)
 
     def index(self, texts: Iterable[str]) -> "Postings":
         from coliee_hf.scorers.lexical.postings import Postings

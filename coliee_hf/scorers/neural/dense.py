@@ -13,8 +13,8 @@ from coliee_hf.portable.language import reads_japanese
 from coliee_hf.progress import track
 from coliee_hf.scorers.matcher import Matcher
 from coliee_hf.scorers.neural.base import ModelScorer
-from coliee_hf.split import Split
-from coliee_hf.text import windows
+from coliee_hf.split import Document, Split
+from coliee_hf.text import cut, windows
 from coliee_hf.training.settings import Settings
 
 _CHUNK_TEXTS = 256
@@ -78,6 +78,17 @@ class Dense(ModelScorer, Matcher):
     def index(self, texts: Iterable[str]) -> np.ndarray:
         return self._embed(list(texts), "encode_document", self._prefixes()[1])
 
+    def index_expanded(self, documents: Iterable[Document]) -> np.ndarray:
+        """The direction of the sum of a document's paragraphs and its statements."""
+        own = [
+            [
+                *(f"{d.caption}\n{part}" for part in cut(d.text, "provisions", 0)),
+                *(s.text for s in d.statements),
+            ]
+            for d in documents
+        ]
+        return _summed(self.index(text for texts in own for text in texts), own)
+
     def match(self, index: np.ndarray, queries: Sequence[str]) -> np.ndarray:
         return self._embed(queries, "encode_query", self._prefixes()[0]) @ index.T
 
@@ -91,9 +102,7 @@ class Dense(ModelScorer, Matcher):
                 parts = [self._windows(texts[at]) for at in chunk]
                 flat = [part for own in parts for part in own]
                 vectors = encode(flat, prompt=prefix, batch_size=self.batch_size or 16)
-                starts = np.cumsum([0, *map(len, parts[:-1])])
-                sums = np.add.reduceat(vectors.astype(np.float32), starts)
-                sums /= np.linalg.norm(sums, axis=1, keepdims=True).clip(min=1e-12)
+                sums = _summed(vectors, parts)
                 yield from zip(chunk, (vector.tobytes() for vector in sums), strict=True)
 
         shared = digest(
@@ -112,3 +121,9 @@ class Dense(ModelScorer, Matcher):
         tokens = len(self.loaded.tokenizer.tokenize(text, verbose=False)) + 8
         pieces = -(-tokens * 10 // (self.loaded.max_seq_length * 9))
         return [text] if pieces == 1 else windows(text, len(text) // pieces + 20)
+
+
+def _summed(vectors: np.ndarray, groups: list[list[str]]) -> np.ndarray:
+    """The unit vector of each group's sum."""
+    sums = np.add.reduceat(vectors.astype(np.float32), np.cumsum([0, *map(len, groups[:-1])]))
+    return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(min=1e-12)
