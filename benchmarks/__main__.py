@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks import cross_encoder, defaults, interfaces, lexical, scale, training
+from benchmarks import cross_encoder, defaults, interfaces, lexical, llm, scale, training
 from coliee_hf.tasks import TASKS
 
 BENCHMARKS: dict[str, Callable[[Path], None]] = {
@@ -14,6 +14,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "cross-encoder": cross_encoder.retrieval,
     "entailment": cross_encoder.entailment,
     "training": training.training,
+    "llm": llm.concurrency,
     "start-up": interfaces.start_up,
     "again": interfaces.again,
     "calls": interfaces.calls,

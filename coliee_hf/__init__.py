@@ -17,6 +17,7 @@ _LAZY = {
     "Corpus": "coliee_hf.split",
     "Document": "coliee_hf.split",
     "Index": "coliee_hf.search",
+    "Server": "coliee_hf.models.server",
     "Split": "coliee_hf.split",
     "Cutoff": "coliee_hf.portable.cutoffs",
     "Recipe": "coliee_hf.recipe",

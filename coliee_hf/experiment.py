@@ -1,9 +1,10 @@
 """One run: fit a recipe on the earlier years, tune it, and answer the test."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from statistics import fmean
 from typing import Any, cast
 
@@ -12,6 +13,8 @@ from coliee_hf.data import SAMPLE
 from coliee_hf.data.practice import Practice
 from coliee_hf.evaluation.outcome import Outcome, Part
 from coliee_hf.holdout import unseen
+from coliee_hf.models import server
+from coliee_hf.models.server import Server
 from coliee_hf.portable.cutoffs import Cutoff
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.language import LANGUAGES, Language
@@ -21,15 +24,16 @@ from coliee_hf.recipe import Recipe, from_table, load_recipe, overridden, shippe
 from coliee_hf.record import Metrics
 from coliee_hf.result import Result
 from coliee_hf.run import with_tail
-from coliee_hf.scorers import Evidence, Fusion, Joint, RunFile, Scorer
+from coliee_hf.scorers import Evidence, Fusion, Joint, Ranker, RunFile, Scorer
 from coliee_hf.scorers.base import as_scorer
 from coliee_hf.scorers.neural.base import PairScorer
 from coliee_hf.split import Data, Split
-from coliee_hf.system import System, provenance_of
+from coliee_hf.system import System, on_server, provenance_of
 from coliee_hf.tasks import TASKS
 from coliee_hf.training.estimate import announce
 from coliee_hf.training.settings import Settings
 from coliee_hf.tuning import Tuned, earlier_queries, fit_and_tune, reports_only, with_history
+from coliee_hf.votes import keeping_votes, votes_on
 
 What = str | Path | dict[str, Any] | Recipe | Scorer | Callable[[str, list[str]], Any]
 
@@ -44,6 +48,8 @@ def conduct(
     language: Language | None = None,
     practice: bool | str | Path | None = None,
     seed: int | None = None,
+    llm: str | Server | None = None,
+    llm_model: str | Sequence[str] | None = None,
     before: Callable[[list[Path]], None] | None = None,
 ) -> Result:
     """Fit a system on the earlier years, and answer and measure the test.
@@ -54,13 +60,14 @@ def conduct(
         data: What `load` returned, or else its path, with `year` and `language`.
         settings: `KEY=VALUE` changes to the recipe, as `--set` takes them.
         practice: True adds the shipped practice statements, and a path those of a file.
+        llm, llm_model: A chat server's address, and which of its models answer or vote.
         before: Called with the run's inputs before any work, so that it can refuse them.
     """
     started, settings = time.monotonic(), [settings] if isinstance(settings, str) else [*settings]
     statements = str(practice) if isinstance(practice, Path) else practice
     inputs = [Path(path).expanduser() for path in (source, data) if isinstance(path, str | Path)]
     warn_once.cache_clear()
-    with keeping_scores():
+    with keeping_scores(), keeping_votes(), server.using(server.as_server(llm, llm_model)):
         if isinstance(source, str | Path) and str(source) not in shipped() and inputs[0].is_dir():
             if practice or seed is not None:
                 raise ColieeError(f"{source} is fitted already, so it takes no practice or seed.")
@@ -146,6 +153,11 @@ def _recipe_and_data(
 def _bare(scorer: Scorer, task: str) -> Recipe:
     name = str(getattr(scorer, "name", scorer.kind))  # type: ignore[attr-defined]
     cutoff = scorer.usual_cutoff(task == "task4") or TASKS[task].cutoff
+    if on_server(scorer) and scorer.scale in (
+        "probability",
+        "log-odds",
+    ):  # tuning would cost requests
+        cutoff = Cutoff("any" if task == "task4" else "threshold", scorer.even_odds)
     return Recipe(name=name, task=cast(Any, task), scorer=scorer, cutoff=cutoff)
 
 
@@ -165,7 +177,9 @@ def _fit_and_answer(
     on_sample = data.source == "sample" if data else not (recipe.corpus or path)
     source = "sample" if on_sample else data.source if data else "own"
     origin: dict[str, Any] = {"task": recipe.task, "year": data and data.year, "source": source}
-    own = Provenance.of_year(**origin).replace(size=recipe.size)
+    own = Provenance.of_year(**origin).replace(
+        size=recipe.size, served_models=_served(recipe.scorer)
+    )
     origin["language"], practice = data and data.language, None
     if data:
         data = unseen(data, inherited, "A model of this recipe")
@@ -218,18 +232,37 @@ def _fit_and_answer(
     return Result(system, recipe, outcome.metrics, outcome, settings.notes)
 
 
+def _served(scorer: Scorer) -> tuple[str, ...]:
+    """The server's models, without the folders that some are named by. It fails early if none."""
+    names = server.current().models if on_server(scorer) else []
+    return tuple(
+        PureWindowsPath(name).name if re.match(r"[/.~]|\w:", name) else name for name in names
+    )
+
+
 def _can_tune(recipe: Recipe, data: Data) -> bool:
-    """Another system's file may hold the test alone, under ids that earlier queries have too."""
+    """Another system's file may hold the test alone, under ids that earlier queries have too.
+
+    A server is asked about earlier queries only if the recipe says so, or leaves a value open.
+    """
+    assert recipe.cutoff is not None
+    is_open = recipe.cutoff.value is None or recipe.trials or recipe.scorer.variants()[1:]
+    if (asking := on_server(recipe.scorer)) and data.test.queries and not is_open:
+        return any(part.earlier for part in asking)
     earlier = earlier_queries(data)
-    has_file = any(isinstance(part, RunFile) for part in recipe.scorer.walk())
-    repeats = has_file and not earlier.queries.keys().isdisjoint(data.test.queries)
+    repeats = _has_file(recipe.scorer) and not earlier.queries.keys().isdisjoint(data.test.queries)
     needed = earlier if recipe.folds or reports_only(data) else data.validation
     return not data.test.queries or (recipe.scorer.covers(needed) and not repeats)
 
 
+def _has_file(scorer: Scorer) -> bool:
+    return any(isinstance(part, RunFile) for part in scorer.walk())
+
+
 def _untuned(recipe: Recipe, earlier: Split) -> Cutoff:
     assert recipe.cutoff is not None
-    if recipe.scorer.supervised or len(recipe.scorer.variants()) > 1:
+    learners = (part for part in recipe.scorer.walk() if isinstance(part, Ranker))
+    if recipe.scorer.variants()[1:] or any(map(_has_file, learners)):
         raise ColieeError(
             "This recipe learns from the earlier queries, for which it has no scores."
         )
@@ -287,7 +320,7 @@ def _apply(system: System, data: Data) -> Result:
             f"{LANGUAGES[data.language]}. Run its recipe on this data."
         )
     provenance = Provenance.merged([system.provenance, provenance_of(system.scorer)])
-    system = system.replace(provenance=provenance)
+    system = system.replace(provenance=provenance.replace(served_models=_served(system.scorer)))
     if data.source == system.source == "own" and not provenance.queries:
         log.warning(
             "This system, of format 1, does not say which queries trained it: some may be tested."
@@ -332,6 +365,7 @@ def _answer(system: System, data: Data, part: Part, tuned: Tuned | None = None) 
         scorer.contributions(asked) if tuned is None else {},
         verdicts=verdicts,
         entailment=scorer.entailment(asked) if isinstance(scorer, Joint) and not tuned else None,
+        votes=votes_on(split.queries),
         joined=isinstance(scorer, Evidence) and scorer.join,
     )
 
@@ -343,6 +377,8 @@ def _conclude(system: System, data: Data, validation: Outcome | None, metrics: M
         metrics |= {f"validation_{name}": value for name, value in validation.metrics.items()}
     if outcome is not validation:
         metrics |= outcome.metrics
+    if said := [vote.answer for own in outcome.votes.values() for vote in own]:
+        metrics |= {"llm_replies": len(said), "llm_unreadable": said.count(None)}
     baseline = _baseline(system, data)
 
     def beside(each: Outcome) -> Outcome:

@@ -27,6 +27,7 @@ class Provenance(Config):
         queries: For each query that was learned from, short hashes of its id, text and gold.
         models: The hub models that were used or started from, as `name@commit`.
         local_models: The folder names of any others, whose origin is unknown.
+        served_models: Those that a chat server ran, by their names there.
         resources: What else was used: "shipped practice", "own practice" or "corpus".
     """
 
@@ -36,6 +37,7 @@ class Provenance(Config):
     queries: str = ""
     models: tuple[str, ...] = ()
     local_models: tuple[str, ...] = ()
+    served_models: tuple[str, ...] = ()
     resources: tuple[str, ...] = ()
 
     @classmethod
@@ -58,7 +60,7 @@ class Provenance(Config):
             queries=" ".join(sorted({mark for part in every for mark in part.queries.split()})),
             **{
                 key: tuple(sorted({name for part in every for name in getattr(part, key)}))
-                for key in ("models", "local_models", "resources")
+                for key in ("models", "local_models", "served_models", "resources")
             },
         )
 

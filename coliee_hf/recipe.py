@@ -165,6 +165,12 @@ def from_table(
     return recipe.with_settings([setting for setting in settings if _key(setting) not in asked])
 
 
+def prompt(name: str, language: Language) -> str:
+    """One of the prompts in `parts/prompts`."""
+    path = shipped()["parts/prompts"]
+    return _Extender({language}).resolve(_parse(path)[name], path, 0)["prompt"]
+
+
 def _key(setting: str) -> str:
     return setting.partition("=")[0].strip()
 

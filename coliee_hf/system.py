@@ -17,7 +17,7 @@ from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.language import Language
 from coliee_hf.provenance import Provenance
 from coliee_hf.run import Answers, Run
-from coliee_hf.scorers import AnyScorer, CrossEncoder, Joint, Scorer
+from coliee_hf.scorers import AnyScorer, CrossEncoder, Joint, LanguageModel, Scorer
 from coliee_hf.scorers.base import with_analysis
 from coliee_hf.scorers.neural.base import ModelScorer, with_models
 from coliee_hf.split import Split
@@ -146,7 +146,9 @@ def _of_format_1(folder: Path, table: dict[str, Any]) -> Provenance:
 def provenance_of(scorer: Scorer) -> Provenance:
     """What the models within a scorer were made from."""
     found = []
-    for model in {part.model for part in scorer.walk() if isinstance(part, ModelScorer)}:
+    for model in {part.model for part in scorer.walk() if isinstance(part, ModelScorer)} - {
+        loading.SERVER
+    }:
         found.append(loading.provenance(model))
         folder = loading.locate(model).absolute()
         for home in (folder, folder.parent.parent if folder.parent.name == "parts" else folder):
@@ -154,6 +156,11 @@ def provenance_of(scorer: Scorer) -> Provenance:
                 table = read_versioned(home / SYSTEM_FILE, FORMAT)
                 found += [_of_format_1(home, table)] if table["format"] == 1 else []
     return Provenance.merged(found)
+
+
+def on_server(scorer: Scorer) -> list[LanguageModel]:
+    """The parts of a scorer that ask a chat server."""
+    return [part for part in scorer.walk() if isinstance(part, LanguageModel) and part.on_server]
 
 
 def is_saved(source: str | Path) -> bool:

@@ -81,9 +81,7 @@ def test_wording_tells_the_main_clause_from_its_condition(statement, main, condi
 
 
 def test_translations_learn_the_documents_word_for_an_asked_one():
-    pool = Corpus(
-        {name: f"The {name} pays." for name in ("lessee", "buyer", "heir", "donor", "agent")}
-    )
+    pool = Corpus({str(name): f"The {name} pays." for name in ("lessee", "heir", *range(30))})
     past = Split(
         {"a": "A tenant leaves.", "b": "A tenant stays.", "c": "The heir stays."},
         pool,

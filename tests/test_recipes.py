@@ -16,7 +16,7 @@ from coliee_hf.portable.ranking import rank
 from coliee_hf.recipe import load_recipe, shipped
 from coliee_hf.scorers import Scorer
 
-RECIPES = [name for name in shipped() if not name.startswith("parts/")]
+RECIPES = [name for name in shipped() if not re.search("^parts/|-llm$", name)]
 SYSTEMS = [name for name in RECIPES if load_recipe(name).cutoff]
 
 

@@ -13,6 +13,7 @@ from coliee_hf import __version__, progress
 from coliee_hf.cli.cache import cache
 from coliee_hf.cli.check import check
 from coliee_hf.cli.documents import ask, index, search
+from coliee_hf.cli.practice import practice
 from coliee_hf.cli.results import compare, score, submit
 from coliee_hf.cli.run import push, recipes, run
 from coliee_hf.portable.errors import ColieeError
@@ -26,7 +27,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run, recipes, check, score, compare, submit, push, index, search, ask, cache):
+for command in (
+    run,
+    recipes,
+    check,
+    score,
+    compare,
+    submit,
+    push,
+    index,
+    search,
+    ask,
+    practice,
+    cache,
+):
     app.command()(command)
 
 

@@ -29,4 +29,22 @@ LanguageOption = Annotated[
     Literal["en", "jp"] | None,
     typer.Option(help="English or Japanese, where the data holds both. Default: en."),
 ]
+LlmOption = Annotated[
+    str | None,
+    typer.Option(
+        "--llm",
+        metavar="URL",
+        help="An OpenAI-compatible chat server, which receives the text. Its key is read from "
+        "COLIEE_LLM_API_KEY.",
+    ),
+]
+LlmModelOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--llm-model", metavar="NAME", help="Repeatable, for a vote. Default: its only one."
+    ),
+]
+LlmConcurrencyOption = Annotated[
+    int, typer.Option("--llm-concurrency", min=1, help="The most requests at a time.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]

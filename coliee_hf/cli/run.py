@@ -7,7 +7,13 @@ from typing import Annotated
 
 import typer
 
-from coliee_hf.cli.options import DataOption, LanguageOption
+from coliee_hf.cli.options import (
+    DataOption,
+    LanguageOption,
+    LlmConcurrencyOption,
+    LlmModelOption,
+    LlmOption,
+)
 from coliee_hf.portable.errors import ColieeError
 
 PublicOption = Annotated[bool, typer.Option("--public", help="Let anyone see the repository.")]
@@ -43,6 +49,9 @@ def run(
         ),
     ] = False,
     practice_file: Annotated[Path | None, typer.Option(help="Add your own statements.")] = None,
+    llm: LlmOption = None,
+    llm_models: LlmModelOption = None,
+    concurrency: LlmConcurrencyOption = 16,
     push_to_hub: Annotated[
         str | None,
         typer.Option(
@@ -55,6 +64,7 @@ def run(
     from coliee_hf import processes
     from coliee_hf.experiment import conduct
     from coliee_hf.hub.export import OUTPUTS
+    from coliee_hf.models.server import as_server
     from coliee_hf.outputs import check_writable
     from coliee_hf.report import tables
     from coliee_hf.result import summary
@@ -70,6 +80,7 @@ def run(
             check_writable(folder, "run", OUTPUTS, inputs)
 
     check_folders([])
+    server = as_server(llm, llm_models, concurrency)
     repository = None
     if push_to_hub and processes.is_main():
         from coliee_hf.hub.publish import Repository
@@ -86,6 +97,7 @@ def run(
             language=language,
             practice=practice_file or practice or None,
             seed=seed,
+            llm=server,
             before=check_folders,
         )
         if processes.is_main():

@@ -7,7 +7,8 @@ from unicodedata import normalize
 
 from coliee_hf.data import records
 from coliee_hf.data.ids import natural, some
-from coliee_hf.data.statute import as_documents
+from coliee_hf.data.statute import as_corpus, as_documents
+from coliee_hf.data.statute_xml import read_articles
 from coliee_hf.data.tree import Tree
 from coliee_hf.files import read_text
 from coliee_hf.portable.errors import ColieeError
@@ -48,6 +49,8 @@ def _read(path: Path, columns: records.Columns) -> dict[str, Document]:
         raise ColieeError(f"{path}: {path.suffix} files are not read. Save it as text or CSV.")
     elif path.suffix.lower() in records.SUFFIXES or "||" in next(records.lines(path), ("", ""))[1]:
         entries = _rows(path, columns)
+    elif path.suffix.lower() == ".xml":
+        return dict(as_corpus(read_articles(path, {}), path))
     elif statute := as_documents(text := read_text(path), path):
         return dict(statute)
     else:

@@ -1,12 +1,14 @@
 """Practice statements: true and false statements, each with the documents that decide it."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, Self
+from urllib.parse import quote, unquote
 
 from coliee_hf.cache import digest, digest_files
 from coliee_hf.config import Config
@@ -23,6 +25,7 @@ from coliee_hf.text import letters, squeeze
 SHIPPED = Path(__file__).parent / "practice_statements"
 """The shipped statements, as a folder that `datasets.load_dataset` opens."""
 
+_SEPARATOR = "[,;、，]"
 _COLUMNS = records.Columns(
     {"articles": ("articles", "documents", "ids"), "statement": ("statement", "text")},
     {"label": ("label",)},
@@ -105,7 +108,7 @@ class Practice(Config):
 
     def write(self, path: Path) -> None:
         """A copy in the shipped files' form, which no later edition of the original changes."""
-        write_statements(self.statements, path)
+        path.write_bytes(as_table(self.statements))
 
     def added_to(self, split: Split) -> Split:
         """The split, with statements on the documents of its shared pool."""
@@ -145,16 +148,21 @@ def _read(path: Path, content: str) -> tuple[Statement, ...]:
     return found
 
 
-def write_statements(statements: Iterable[Statement], path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-        writer.writerow(["articles", "label", "statement"])
-        writer.writerows([",".join(s.documents), s.label, s.text] for s in statements)
+def as_table(statements: Iterable[Statement]) -> bytes:
+    """The shipped files' form. A comma or a semicolon within an id is percent-encoded."""
+    writer = csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n")
+    writer.writerow(["articles", "label", "statement"])
+    for each in statements:
+        names = (re.sub(f"{_SEPARATOR}|%", lambda sign: quote(sign[0]), n) for n in each.documents)
+        writer.writerow([",".join(names), each.label, each.text])
+    return text.getvalue().encode()
 
 
 def _statements(path: Path) -> Iterator[Statement]:
     for where, cells in records.read_cells(path, _COLUMNS):
-        names = tuple(filter(None, re.split(r"\s*[,;、，]\s*", cells["articles"])))
+        names = tuple(
+            map(unquote, filter(None, re.split(rf"\s*{_SEPARATOR}\s*", cells["articles"])))
+        )
         if (label := read_label(cells.get("label", ""))) is None:
             raise ColieeError(f"{where}: the label is {cells['label']!r}, not Y or N.")
         if not names or not cells["statement"]:

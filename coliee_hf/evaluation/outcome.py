@@ -7,6 +7,7 @@ from coliee_hf.evaluation.evaluating import Measure, evaluate
 from coliee_hf.evaluation.measures import QueryScores
 from coliee_hf.run import Answers, Run
 from coliee_hf.split import Data, Split
+from coliee_hf.votes import Vote
 
 Part = Literal["test", "validation"]
 
@@ -24,6 +25,7 @@ class Outcome:
         answers: What the cutoff selected.
         metrics: The flat contents of metrics.json.
         verdicts, entailment: In the joint task, each Y or N and the articles that it rests on.
+        votes: What each language model on a server said of each query.
         joined: The articles were read as one text.
         stages: Each earlier stage's run, and how many documents it passed on.
         contributions: Each scorer's additive share of the final score.
@@ -50,6 +52,7 @@ class Outcome:
     fixed: bool = False
     verdicts: dict[str, str] | None = None
     entailment: Run | None = None
+    votes: dict[str, list[Vote]] = field(default_factory=dict)
     joined: bool = False
     baseline: "Outcome | str" = ""
     validation: "Outcome | None" = None

@@ -1,5 +1,6 @@
 """What `transformers.pipeline` loads in a model's place, as a system may have several or none."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -31,20 +32,23 @@ class ModelFolder(PreTrainedModel):
 
     config_class = SystemConfig
 
-    def __init__(self, name: str, folder: Path, options: dict[str, Any]) -> None:
+    def __init__(self, name: str, options: dict[str, Any]) -> None:
         super().__init__(SystemConfig())
-        self.name, self.folder, self.options = name, folder, options
+        self.name, self.options = name, options
         self.anchor = torch.nn.Parameter(torch.empty(0))  # gives it a device
 
     @classmethod
     def from_pretrained(cls, name: str, **options: Any) -> "ModelFolder":
-        """It refuses no option itself, as `pipeline` would then try the stock class instead."""
-        folder = Path(name)
-        if not folder.is_dir():
-            hub: dict[str, Any] = {key: options.get(key) for key in _HUB_OPTIONS}
-            wanted = [*WEIGHTS_AND_SETTINGS, cards.CARD, cards.LICENCE]
-            folder = Path(snapshot_download(name, allow_patterns=wanted, **hub))
-        return cls(name, folder, options)
+        """It fails at nothing itself, as `pipeline` would then try the stock class instead."""
+        return cls(name, options)
+
+    @cached_property
+    def folder(self) -> Path:
+        if Path(self.name).is_dir():
+            return Path(self.name)
+        hub: dict[str, Any] = {key: self.options.get(key) for key in _HUB_OPTIONS}
+        wanted = [*WEIGHTS_AND_SETTINGS, cards.CARD, cards.LICENCE]
+        return Path(snapshot_download(self.name, allow_patterns=wanted, **hub))
 
     def placement(self) -> tuple[Any, Precision]:
         """Any device that `device_map` names, and the precision. Other options are refused."""

@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -15,16 +16,18 @@ from coliee_hf.data.collection import read_documents
 from coliee_hf.hub import cards
 from coliee_hf.hub.export import write_model
 from coliee_hf.hub.model_folder import Default, ModelFolder, SystemConfig
-from coliee_hf.models import loading
+from coliee_hf.models import loading, server
 from coliee_hf.outputs import atomic_directory
+from coliee_hf.portable.cutoffs import Cutoff
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.language import Language, language_of
 from coliee_hf.portable.pipeline import CheckpointPipeline, Reply, Request, Shape, named_texts
 from coliee_hf.progress import log
+from coliee_hf.recipe import prompt
 from coliee_hf.run import top, with_tail
-from coliee_hf.scorers import BM25, CrossEncoder, Joint
+from coliee_hf.scorers import BM25, CrossEncoder, Joint, LanguageModel
 from coliee_hf.split import Corpus, Document, Split
-from coliee_hf.system import SYSTEM_FILE, System
+from coliee_hf.system import SYSTEM_FILE, System, on_server
 from coliee_hf.tasks import TASKS
 from coliee_hf.text import letters
 from coliee_hf.tuning import with_history
@@ -43,7 +46,9 @@ class SystemPipeline(CheckpointPipeline):
         corpus: Documents for inputs without candidates: a list, a dict, a dataset or a path.
         data_dir, year, language: The organisers' data, for a system that needs the Code or past
             questions.
-        depth: How many of a corpus's documents BM25 passes on to a plain cross-encoder.
+        depth: How many of a corpus's documents BM25 passes on to a plain cross-encoder or a server.
+        llm, llm_model: A chat server and its models, for a saved system that asks one, or else in
+            the place of the default model.
     """
 
     model: Any
@@ -57,18 +62,29 @@ class SystemPipeline(CheckpointPipeline):
         data_dir: str | Path | None = None,
         year: int | None = None,
         language: Language | None = None,
-        depth: int = 50,
+        depth: int | None = None,
+        llm: str | server.Server | None = None,
+        llm_model: str | Sequence[str] | None = None,
         **options: Any,
     ) -> None:
         self.source = model if isinstance(model, ModelFolder) else None
         self.precision: loading.Precision
         mapped, self.precision = self.source.placement() if self.source else (None, "auto")
-        if options.get("device") is None:
+        if self.source and self.source.options.get("device_map") is not None:
             options["device"] = mapped
         super().__init__(model, **options)
-        self.is_plain = not (self.source and (self.source.folder / SYSTEM_FILE).exists())
-        self.system = self._plain_system() if self.is_plain else self._saved_system()
-        self.depth = depth
+        self.server = server.as_server(llm, llm_model)
+        self.is_default = bool(self.source and isinstance(self.source.name, Default))
+        self.is_plain = self.is_default or not (
+            self.source and (self.source.folder / SYSTEM_FILE).exists()
+        )
+        if self.is_default and self.server:
+            self.system = self._served_system("en")
+        else:
+            self.system = self._plain_system() if self.is_plain else self._saved_system()
+        if bool(on_server(self.system.scorer)) != bool(self.server):
+            raise ColieeError("This model asks no server." if self.server else server.HOW_TO_START)
+        self.depth = depth or (8 if self.server else 50)
         self.base = self._read_data(data_dir, year, language)
         self.corpus = (self.base, {}) if corpus is None else self._with_corpus(corpus)
 
@@ -105,10 +121,21 @@ class SystemPipeline(CheckpointPipeline):
         scorer = scorer.holding(self.model, self.tokenizer)
         return System(name="zero-shot", scorer=scorer, cutoff=self.cutoff)
 
+    def _served_system(self, language: Language) -> System:
+        choose = self.shape == "retrieval"
+        scorer = LanguageModel(
+            prompt=prompt("articles" if choose else "verdict", language), choose=choose
+        )
+        return System(
+            name="llm", scorer=scorer, cutoff=Cutoff("threshold" if choose else "any", 0.5)
+        )
+
     @cached_property
     def _multilingual(self) -> System:
         """What reads Japanese in the place of a default model."""
         assert self.source is not None
+        if self.server:
+            return self._served_system("jp")
         name = loading.MULTILINGUAL[self.source.name]
         log.warning("%s reads the Japanese inputs, as %s cannot.", name, self.source.name)
         scorer = CrossEncoder(model=name, device=str(self.device), precision=self.precision)
@@ -162,8 +189,7 @@ class SystemPipeline(CheckpointPipeline):
     def _forward(
         self, requests: list[Request], batch_size: int | None = None, pool: Any = None
     ) -> list[Reply]:
-        is_default = bool(self.source and isinstance(self.source.name, Default))
-        japanese = [is_default and language_of(request.query) == "jp" for request in requests]
+        japanese = [self.is_default and language_of(request.query) == "jp" for request in requests]
         replies = {}
         for side in set(japanese):
             own = [
@@ -173,7 +199,8 @@ class SystemPipeline(CheckpointPipeline):
             ]
             system = self._multilingual if side else self.system
             system = system.with_models(lambda s: s.replace(batch_size=batch_size or s.batch_size))
-            replies[side] = iter(self._replies(system, own, (pool or self.corpus)[0]))
+            with server.using(self.server):
+                replies[side] = iter(self._replies(system, own, (pool or self.corpus)[0]))
         return [next(replies[side]) for side in japanese]
 
     def _replies(self, system: System, requests: list[Request], base: Split) -> list[Reply]:
@@ -209,14 +236,14 @@ class SystemPipeline(CheckpointPipeline):
         """Save so that the same `pipeline` call loads it again."""
         if options.pop("push_to_hub", False):
             raise ColieeError("To publish a pipeline, call its push_to_hub.")
-        if self.is_plain:
+        if self.is_plain and not self.server:
             self.model.save_pretrained(save_directory, **options)
             self.tokenizer.save_pretrained(save_directory)
             return
         with atomic_directory(Path(save_directory), "model") as draft:
             write_model(self.system, draft)
             for name in (cards.CARD, cards.FIGURE, cards.LICENCE):
-                if (self.model.folder / name).is_file():
+                if not self.is_plain and (self.model.folder / name).is_file():
                     shutil.copyfile(self.model.folder / name, draft / name)
 
     def push_to_hub(
@@ -230,7 +257,7 @@ class SystemPipeline(CheckpointPipeline):
         )
         with tempfile.TemporaryDirectory() as folder:
             self.save_pretrained(saved := Path(folder, "saved"))
-            if self.is_plain:
+            if self.is_plain and not self.server:
                 task = "task3" if self.shape == "retrieval" else "task4"
                 system = self.system.with_models(lambda s: s.replace(model=str(saved)))
                 system = system.replace(task=task, provenance=loading.provenance(str(saved)))

@@ -22,6 +22,9 @@ Precision = Literal["auto", "float32", "bfloat16", "float16"]
 TINY, TINY_LM = "tiny", "tiny-lm"
 """Names of random models that are built on the spot, for `size=tiny`."""
 
+SERVER = "server"
+"""In a model's place: whichever models the run's chat server has."""
+
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-base"
 RETRIEVAL_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
@@ -62,7 +65,7 @@ _PICKLED = "pytorch_model*.bin"
 
 
 def is_local(model: str) -> bool:
-    return model in (TINY, TINY_LM) or Path(model).expanduser().is_dir()
+    return model in (TINY, TINY_LM) or (model != SERVER and Path(model).expanduser().is_dir())
 
 
 def locate(model: str) -> Path:
@@ -168,7 +171,9 @@ def provenance(model: str) -> Provenance:
 
 
 def parameters(model: str) -> int:
-    """Roughly how many weights each token passes through."""
+    """Roughly how many weights each token passes through on this machine."""
+    if model == SERVER:
+        return 0
     config = read_config(locate(model) / "config.json")
     width = next((config[k] for k in ("hidden_size", "d_model", "dim") if k in config), 768)
     layers = next((config[k] for k in ("num_hidden_layers", "num_layers") if k in config), 12)

@@ -12,10 +12,12 @@ from coliee_hf.portable.batching import PairModel, Template
 
 
 class PromptedModel(PairModel):
-    """The score is the log-odds of "yes" against "no" as the first token of the reply."""
+    """The score is the log-odds of `yes` against `no`, as the token after the reply's `start`."""
 
-    def __init__(self, folder: Path, dtype: Any, max_length: int, prompt: str) -> None:
-        self.prompt = prompt
+    def __init__(
+        self, folder: Path, dtype: Any, max_length: int, prompt: str, start: str, yes: str, no: str
+    ) -> None:
+        self.prompt, self.start, self.words = prompt, start, (yes, no)
         self.seq2seq = loading.load_config(folder).is_encoder_decoder
         auto_class = AutoModelForSeq2SeqLM if self.seq2seq else AutoModelForCausalLM
         model = loading.load(auto_class, folder, dtype=dtype)
@@ -25,7 +27,7 @@ class PromptedModel(PairModel):
         self.document_first = True
         self.padding_side = "right" if self.seq2seq else "left"
         self.accepted = inspect.signature(self.model.forward).parameters
-        self.replies = [self._first_tokens(word) for word in ("yes", "no")]
+        self.replies = [self._first_tokens(word) for word in self.words]
         self.model.get_output_embeddings().register_forward_hook(self._replies_in_float32)
         text, opening, closing = self.prompt, [], []
         if self.tokenizer.chat_template:
@@ -38,7 +40,7 @@ class PromptedModel(PairModel):
         else:
             special = Template.of(self.tokenizer, "a")
             opening, closing = special.prefix, special.suffix if self.seq2seq else []
-        before, rest = text.split("{document}")
+        before, rest = (text + self.start).split("{document}")
         prefix, middle, suffix = map(self._encode, (before, *rest.split("{query}")))
         return Template(opening + prefix, middle, suffix + closing)
 

@@ -38,10 +38,13 @@ def _build(folder: Path, generative: bool) -> None:
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)
         if generative:
+            shape["max_position_embeddings"] = 1024  # a prompt's instructions take half of that
             model = transformers.LlamaForCausalLM(transformers.LlamaConfig(**shape))
         else:
             config = transformers.BertConfig(**shape, id2label={0: "N", 1: "Y"})
             model = transformers.BertForSequenceClassification(config)
     with failing_as(f"save the model in {folder}"):
         model.save_pretrained(folder)
-        transformers.BertTokenizer(vocab=vocabulary, model_max_length=512).save_pretrained(folder)
+        transformers.BertTokenizer(
+            vocab=vocabulary, model_max_length=shape["max_position_embeddings"]
+        ).save_pretrained(folder)

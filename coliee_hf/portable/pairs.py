@@ -23,3 +23,9 @@ def probability(log_odds: float) -> float:
     """
     odds = math.exp(-abs(log_odds))
     return (1 if log_odds >= 0 else odds) / (1 + odds)
+
+
+def log_odds(probability: float) -> float:
+    """The inverse of `probability`, kept finite at 0 and 1."""
+    bounded = min(max(probability, 1e-6), 1 - 1e-6)
+    return math.log(bounded / (1 - bounded))

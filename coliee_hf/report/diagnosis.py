@@ -22,6 +22,7 @@ ERROR_TYPES = DOCUMENT_ERRORS | {
     "right": "The verdict is the label.",
     "wrong yes": "Answered Y, labelled N.",
     "wrong no": "Answered N, labelled Y.",
+    "no readable answer": "A model's reply could not be read, and did not vote.",
     "no answer": "Nothing was answered.",
 }
 """What can become of a labelled query or its documents."""
@@ -116,6 +117,7 @@ def _case(outcome: Outcome, measure: Measure, query: str, score: float | None) -
     if measure.endswith("accuracy"):
         summary, own = _verdict(outcome, query)
         summaries, types = [*summaries, summary], types + own
+    types += ["no readable answer"] * any(not vote.answer for vote in outcome.votes.get(query, ()))
     return Case(query, split.queries[query], score, "; ".join(summaries), types, rows, read)
 
 

@@ -14,11 +14,12 @@ from coliee_hf.files import failing_as, read_versioned, write_json
 from coliee_hf.outputs import atomic_directory, recover
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.scorers import Passages
+from coliee_hf.scorers.base import with_analysis
 from coliee_hf.scorers.combine.passages import PassageIndex
 from coliee_hf.scorers.lexical.postings import Postings, Shard
 from coliee_hf.split import Corpus, Document
 
-FORMAT = 1
+FORMAT = 2
 _SETTINGS, _DOCUMENTS = "index.json", "documents.parquet"
 _SPARSE = ("data", "indices", "indptr")
 
@@ -45,6 +46,8 @@ def load(folder: Path) -> tuple[Corpus, dict[str, Passages]]:
     settings = read_versioned(file, FORMAT)
     try:
         scorers = {n: validated(Passages, t, str(file)) for n, t in settings["scorers"].items()}
+        if settings["format"] == 1:
+            scorers = {name: with_analysis(scorer, 1) for name, scorer in scorers.items()}
         rows = pq.read_table(folder / _DOCUMENTS).to_pylist()
         documents = Corpus(
             {r["id"]: Document(r["text"], r["caption"], tuple(r["headings"])) for r in rows}

@@ -42,6 +42,7 @@ _PUBLISHED = {
     "sentence-transformers/all-mpnet-base-v2": date(2022, 3, 2),
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": date(2022, 3, 2),
 }
+_HUB_NAME = re.compile(r"[\w-]+/[\w.-]+(@\w+)?")
 _RESOURCES = {
     "shipped practice": "the practice statements of coliee-hf, which a closed language model wrote "
     "and labelled in January 2027",
@@ -54,7 +55,6 @@ _METHODS = {
     "dense": "embeddings",
     "cross-encoder": "a cross-encoder",
     "language-model": "a prompted language model",
-    "llm": "a prompted language model",
     "passages": "passage matching",
     "precedents": "similar past questions",
     "translations": "word translations learned from past questions",
@@ -117,16 +117,18 @@ def _scorers(table: Table) -> Iterator[Table]:
 
 def _models(recipe: Table, provenance: Table) -> dict[str, tuple[str, date | None]]:
     """The URL and date of each model. A system of format 1 has only its recipe to tell them."""
-    named = [part["model"] for part in _scorers(recipe["scorer"]) if part.get("model")]
-    hub = [model for model in named if re.fullmatch(r"[\w-]+/[\w.-]+(@\w+)?", model)]
+    named = [part["model"] for part in _scorers(recipe["scorer"]) if "model" in part]
+    hub = [model for model in named if _HUB_NAME.fullmatch(model)]
     found: dict[str, tuple[str, date | None]] = {}
-    for model in provenance.get("models", hub):
+    served = provenance.get("served_models", [])
+    for model in [*provenance.get("models", hub), *filter(_HUB_NAME.fullmatch, served)]:
         name, _, revision = squeeze(model).partition("@")
         url = f"https://huggingface.co/{name}" + f"/tree/{revision}" * bool(revision)
         found[name] = url, _published(name)
     for name in provenance.get("local_models", [Path(m).name for m in named if m not in hub]):
         found[f"a local model ({squeeze(name)})"] = "no URL", None
-    return found
+    unknown = (name for name in served if not _HUB_NAME.fullmatch(name))
+    return found | {f"a served model ({squeeze(name)})": ("no URL", None) for name in unknown}
 
 
 def _published(name: str) -> date | None:

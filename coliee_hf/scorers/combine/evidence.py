@@ -59,6 +59,8 @@ class Evidence(Scorer):
 
     def fit(self, split: Split, settings: Settings) -> Self:
         fitted = self.replace(retriever=self.retriever.fit(_in_the_code(split), settings))
+        if not self.scorer.supervised:  # retrieving for it could cost a server's requests
+            split = split.select(split.candidates)
         training = self._read(split, fitted._articles(split, given=True))
         return fitted.replace(scorer=self.scorer.fit(training, settings))
 
