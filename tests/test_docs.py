@@ -39,3 +39,11 @@ def test_the_examples_run(page, coliee, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_notebook_page_starts_short_and_writes_no_file(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    code = BLOCK.search((ROOT / "docs/notebook.md").read_text())[2]
+    exec(code, {})
+    assert len(code.splitlines()) < 20 and not list(tmp_path.iterdir())
+    assert re.search(r"(?s)theirs.*fused.*\bp\b", capsys.readouterr().out)
