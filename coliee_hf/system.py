@@ -131,6 +131,7 @@ class System(Config):
             system = system.replace(practice=system.practice.replace(file=own))
         if system.format == 1:
             scorer, provenance = with_analysis(system.scorer, 1), _of_format_1(folder, table)
+            scorer = with_models(scorer, lambda s: s.for_job(0))  # it knew no int8
             system = system.replace(format=FORMAT, scorer=scorer, provenance=provenance)
         return system
 

@@ -12,6 +12,7 @@ _HOLDS = {
     "stages": "trained models and checkpoints",
     "archives": "unpacked zips",
     "models": "tiny models",
+    "exports": "models exported for ONNX Runtime",
     "converted": "weights converted to safetensors",
 }
 

@@ -84,6 +84,7 @@ class SystemPipeline(CheckpointPipeline):
             self.system = self._plain_system() if self.is_plain else self._saved_system()
         if bool(on_server(self.system.scorer)) != bool(self.server):
             raise ColieeError("This model asks no server." if self.server else server.HOW_TO_START)
+        self._changes = _changes(self.model)
         self.depth = depth or (8 if self.server else 50)
         self.base = self._read_data(data_dir, year, language)
         self.corpus = (self.base, {}) if corpus is None else self._with_corpus(corpus)
@@ -100,7 +101,7 @@ class SystemPipeline(CheckpointPipeline):
         return system
 
     def _plain_system(self) -> System:
-        alone = self.shape == "lawfulness"
+        alone, folder = self.shape == "lawfulness", None
         if self.source:
             folder = loading.locate(str(self.source.folder))
             if not any(folder.glob("*.safetensors")):
@@ -118,7 +119,8 @@ class SystemPipeline(CheckpointPipeline):
         name = str(self.source.name if self.source else self.model.name_or_path)
         reading = {"max_length": _ANY_LENGTH, "alone": alone} | self.saved.get("reading", {})
         scorer = CrossEncoder(model=name, output=self.saved.get("output", "probability"), **reading)
-        scorer = scorer.holding(self.model, self.tokenizer)
+        scorer = scorer.replace(device=str(self.device), precision=self.precision)
+        scorer = scorer.holding(self.model, self.tokenizer, folder)
         return System(name="zero-shot", scorer=scorer, cutoff=self.cutoff)
 
     def _served_system(self, language: Language) -> System:
@@ -198,6 +200,10 @@ class SystemPipeline(CheckpointPipeline):
                 if is_side == side
             ]
             system = self._multilingual if side else self.system
+            if not side and self._changes != _changes(self.model):  # its export is out of date
+                held = self.system.scorer
+                assert isinstance(held, CrossEncoder)
+                system = system.replace(scorer=held.holding(self.model, self.tokenizer))
             system = system.with_models(lambda s: s.replace(batch_size=batch_size or s.batch_size))
             with server.using(self.server):
                 replies[side] = iter(self._replies(system, own, (pool or self.corpus)[0]))
@@ -263,6 +269,12 @@ class SystemPipeline(CheckpointPipeline):
                 system = system.replace(task=task, provenance=loading.provenance(str(saved)))
                 write_model(system, saved := Path(folder, "system"))
             return repository.push(saved)
+
+
+def _changes(model: Any) -> int:
+    """It grows whenever a plain model's weights are changed in place, as training does."""
+    weights = () if isinstance(model, ModelFolder) else model.parameters()
+    return sum(each._version for each in weights if not each.is_inference())
 
 
 @lru_cache(maxsize=2)

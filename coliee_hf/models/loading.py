@@ -17,7 +17,9 @@ from coliee_hf.portable.errors import ColieeError
 from coliee_hf.provenance import CONFIG_KEY, Provenance
 from coliee_hf.text import squeeze
 
-Precision = Literal["auto", "float32", "bfloat16", "float16"]
+Precision = Literal["auto", "int8", "float", "float32", "bfloat16", "float16"]
+
+_DTYPES = ("float32", "bfloat16", "float16")
 
 TINY, TINY_LM = "tiny", "tiny-lm"
 """Names of random models that are built on the spot, for `size=tiny`."""
@@ -122,6 +124,8 @@ def _with_safetensors(folder: Path) -> Path:
 def pinned(model: str) -> str:
     """A name that will mean the same files later: a hub name with its commit, or a full path."""
     if not is_local(model):
+        if re.search("@[0-9a-f]{40}$", model):
+            return model
         return f"{model.split('@')[0]}@{_download(model).name}"
     return str((locate(model) if model in (TINY, TINY_LM) else Path(model).expanduser()).absolute())
 
@@ -221,19 +225,20 @@ def placement(device: str | None, precision: Precision) -> tuple[Any, Any]:
     if device is None and world_size() > 1:
         device = state().device
     place = torch.device(device or accelerator() or "cpu")
-    return place, fast_dtype(place) if precision == "auto" else getattr(torch, precision)
+    return place, getattr(torch, precision) if precision in _DTYPES else fast_dtype(place)
 
 
-def resolved(device: str | None, precision: Precision) -> str:
-    """The dtype that a precision means here. It is cached, as asking torch takes seconds."""
-    if precision != "auto":
-        return precision
+def resolved(device: str | None, precision: Precision) -> tuple[str, str]:
+    """The kind of device and the dtype of `placement`. It is cached, as torch takes seconds."""
 
     def ask(_: list[int]) -> list[tuple[int, bytes]]:
-        return [(0, str(placement(device, precision)[1]).removeprefix("torch.").encode())]
+        place, dtype = placement(device, precision)
+        return [(0, f"{place.type} {str(dtype).removeprefix('torch.')}".encode())]
 
     chosen = (os.environ.get(name) for name in ("CUDA_VISIBLE_DEVICES", "ACCELERATE_USE_CPU"))
-    return cached([digest(_machine(), repr((device, *chosen)))], ask)[0].decode()
+    key = digest(_machine(), repr((device, precision, *chosen)))
+    kind, dtype = cached([key], ask)[0].decode().split()
+    return kind, dtype
 
 
 @cache
@@ -260,7 +265,15 @@ def load_classifier(folder: Path, dtype: Any, *, new_head: bool = False) -> Any:
     return model
 
 
-def check_modules(folder: Path) -> None:
+def load_embedder(folder: Path, device: Any, dtype: Any) -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    _check_modules(folder)
+    options = {"dtype": dtype, "use_safetensors": True}
+    return SentenceTransformer(str(folder), device=str(device), model_kwargs=options)
+
+
+def _check_modules(folder: Path) -> None:
     """Refuse an embedding model that names code from outside sentence-transformers, or a pickle."""
     listing = folder / "modules.json"
     for module in read_json(listing) if listing.exists() else ():

@@ -94,7 +94,9 @@ class PairModel:
 
     def log_odds(self, model: Any, batch: dict[str, torch.Tensor]) -> torch.Tensor:
         """One forward pass. `model` is this model, or the wrapper that a Trainer put round it."""
-        logits = model(**batch).logits.float()
+        return self.from_logits(model(**batch).logits.float())
+
+    def from_logits(self, logits: torch.Tensor) -> torch.Tensor:
         return logits[:, self.yes] - (logits[:, self.no].logsumexp(1) if self.no else 0)
 
     def tokenize(self, pairs: Iterable[Pair]) -> dict[str, Tokens]:
@@ -162,26 +164,30 @@ class PairModel:
             for j, row in enumerate(rows)
         ]
         jobs.sort(key=lambda job: -len(job[0].ids))
+        values = self.forward([row for row, _, _ in jobs], batch_size)
+        for (_, at, cell), value in zip(jobs, values, strict=True):
+            scores[at][cell] = value
+            waiting[at] -= 1
+            if not waiting[at]:
+                best = [max(row, key=abs if self.contrast else float) for row in scores[at]]
+                yield at, float(np.mean(best))
+
+    def forward(self, rows: Sequence[Window], batch_size: int | None) -> Iterator[float]:
+        """The log-odds of each row. The longest come first."""
         device, budget = self.model.device, _batch_tokens(self.model)
         batches, start = [], 0
-        while start < len(jobs):
-            size = batch_size or max(1, budget // len(jobs[start][0].ids))
-            batches.append(jobs[start : start + size])
+        while start < len(rows):
+            size = batch_size or max(1, budget // len(rows[start].ids))
+            batches.append(rows[start : start + size])
             start += size
 
         @torch.inference_mode()
-        def forward(chosen: list[tuple[Window, int, tuple[int, int]]]) -> list[float]:
-            batch = self.collate([row for row, _, _ in chosen])
-            return self.log_odds(self.model, {k: v.to(device) for k, v in batch.items()}).tolist()
+        def run(chosen: Sequence[Window]) -> list[float]:
+            batch = {name: values.to(device) for name, values in self.collate(chosen).items()}
+            return self.log_odds(self.model, batch).tolist()
 
-        results = in_workers(forward, batches) if device.type == "cpu" else map(forward, batches)
-        for chosen, values in zip(batches, results, strict=True):
-            for (_, at, cell), value in zip(chosen, values, strict=True):
-                scores[at][cell] = value
-                waiting[at] -= 1
-                if not waiting[at]:
-                    best = [max(row, key=abs if self.contrast else float) for row in scores[at]]
-                    yield at, float(np.mean(best))
+        for values in in_workers(run, batches) if device.type == "cpu" else map(run, batches):
+            yield from values
 
 
 def _batch_tokens(model: Any) -> int:

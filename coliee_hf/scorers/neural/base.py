@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -12,7 +13,8 @@ from coliee_hf import processes
 from coliee_hf.cache import cached, digest, digest_source, is_keeping
 from coliee_hf.config import Size
 from coliee_hf.files import failing_as
-from coliee_hf.models import loading
+from coliee_hf.models import exports, loading
+from coliee_hf.models.runtime import Session
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.language import english_only, language_of, reads_japanese
 from coliee_hf.portable.pairs import Pair, probability
@@ -43,7 +45,9 @@ class ModelScorer(TextScorer):
 
     Attributes:
         model: A folder, or a hub name with an optional `@revision`.
-        precision: `auto` is bfloat16 where the hardware has it, else float32.
+        precision: `float` is bfloat16 where the hardware has it, else float32. `int8` runs on
+            ONNX Runtime, on a CPU and for a model whose export holds, and else means `float`.
+            `auto` is `int8` for a large job. Fitting settles it, so a saved system keeps its own.
         device: By default the accelerator, if there is one.
         batch_size: By default, batches are filled to a budget of tokens.
     """
@@ -55,20 +59,39 @@ class ModelScorer(TextScorer):
     _loaded: dict[str, Any] = PrivateAttr(default_factory=dict)
 
     def fit(self, split: Split, settings: Settings) -> Self:
-        return self.replace(model=loading.pinned(self.model))
+        size = len(split.queries) + sum(len(pool) for pool, _ in split.pools())
+        return self.replace(model=loading.pinned(self.model)).for_job(size)
+
+    def for_job(self, size: int) -> Self:
+        """A copy whose precision is settled, for a job of this many texts or pairs."""
+        if self.precision != "auto":
+            return self
+        int8 = size >= exports.LARGE_JOB and loading.resolved(self.device, "auto")[0] == "cpu"
+        return self.replace(precision="int8" if int8 else "float")
+
+    def session(self, model: str, role: exports.Role) -> Session | None:
+        """The model on ONNX Runtime, where that is faster than torch."""
+        if self.precision == "int8":
+            on_cpu = self.device == "cpu" or loading.resolved(self.device, "auto")[0] == "cpu"
+            if on_cpu and (found := exports.session(model, role, int8=True)):
+                return found
+        is_float32 = loading.resolved(self.device, self.precision) == ("cpu", "float32")
+        return exports.session(model, role, int8=False) if is_float32 else None
 
     def load(self) -> Any:
         raise NotImplementedError
 
     @property
     def loaded(self) -> Any:
-        key = self.model_dump_json(exclude={"batch_size"})
+        shared = self.model_dump_json(exclude={"batch_size", "precision"})
         with _LOADING:
-            if key not in self._loaded:
+            if shared not in self._loaded:
                 self._loaded.clear()  # copies of a scorer share this, and only one is in use
+            own = self._loaded.setdefault(shared, {})
+            if self.precision not in own:
                 with failing_as(f"load the model {self.model}"):
-                    self._loaded[key] = self.load()
-            return self._loaded[key]
+                    own[self.precision] = self.load()
+            return own[self.precision]
 
     def reads_japanese(self) -> bool:
         return reads_japanese(self.loaded.tokenizer, self.loaded.model.config)
@@ -85,8 +108,9 @@ class ModelScorer(TextScorer):
         if not is_keeping():  # it need only hold within this process, so no file is read
             return digest(self.model_dump_json(exclude={"batch_size"}), self._code())
         own = self.model_dump_json(exclude={"model", "batch_size", "output", "precision"})
-        precision = loading.resolved(self.device, self.precision)
-        return digest(own, self._code(), precision, loading.fingerprint(self.model))
+        precision = repr((self.precision == "int8", loading.resolved(self.device, self.precision)))
+        code = self._code(), digest_source(*exports.CODE)
+        return digest(own, *code, precision, loading.fingerprint(self.model))
 
 
 def with_models(scorer: Scorer, change: Callable[[ModelScorer], Scorer]) -> Scorer:
@@ -157,7 +181,8 @@ class PairScorer(ModelScorer):
                 reusable=self.is_shipped(),
             )
             model = stage.run(name, job)
-        return self.replace(model=model, stages={})
+        size = sum(len(split.choices(query)) for query in split.queries)
+        return self.replace(model=model, stages={}).for_job(size)
 
     def load(self) -> "PairModel":
         device, dtype = loading.placement(self.device, self.precision)
@@ -175,16 +200,30 @@ class PairScorer(ModelScorer):
             for query, text in split.queries.items()
             for document in documents[query].values()
         ]
-        # Each process scores every n-th pair, and all of them get the whole.
+        settled = self.for_job(len(pairs))
+        scores = dict(zip(pairs, settled._shared(pairs), strict=True))
+        if self.precision == "auto" and (margin := settled.uncertainty()):
+            own = iter(pairs)
+            groups = [[*islice(own, len(ids))] for ids in documents.values()]
+            close = [p for group in groups for p in _close(group, scores, margin, split.yes_or_no)]
+            scores |= zip(close, self.replace(precision="float32")._shared(close), strict=True)
+        scale = probability if self.output == "probability" else float
+        values = (scale(scores[pair]) for pair in pairs)
+        return {query: rank(ids, [next(values) for _ in ids]) for query, ids in documents.items()}
+
+    def uncertainty(self) -> float:
+        """How far int8 may have moved a pair's log-odds."""
+        return 0.0
+
+    def _shared(self, pairs: list[Pair]) -> list[float]:
+        """Each process scores every n-th pair, and all of them get the whole."""
         own = pairs[processes.process_index() :: processes.world_size()]
         known: dict[Pair, float] = {}
         for part in processes.gather(dict(zip(own, self._log_odds(own).tolist(), strict=True))):
             known |= part
         if rest := [pair for pair in pairs if pair not in known]:  # another process asked others
             known |= zip(rest, self._log_odds(rest).tolist(), strict=True)
-        scores = map(known.__getitem__, pairs)
-        values = map(probability if self.output == "probability" else float, scores)
-        return {query: rank(ids, [next(values) for _ in ids]) for query, ids in documents.items()}
+        return [known[pair] for pair in pairs]
 
     def _log_odds(self, pairs: list[Pair]) -> np.ndarray:
         def compute(missing: list[int]) -> Iterator[tuple[int, bytes]]:
@@ -200,3 +239,13 @@ class PairScorer(ModelScorer):
             keys, lambda missing: track(compute(missing), "pairs", len(missing)), self.cacheable
         )
         return np.frombuffer(b"".join(stored))
+
+
+def _close(
+    pairs: list[Pair], scores: dict[Pair, float], margin: float, verdict: bool
+) -> list[Pair]:
+    """Those of a query's pairs that may lie on the other side of even odds, or be the best."""
+    best = sorted(pairs, key=scores.__getitem__, reverse=True)[:3]
+    rivals = [pair for pair in best if scores[best[0]] - scores[pair] < margin]
+    unsure = [pair for pair in pairs if abs(scores[pair]) < margin]
+    return unsure + rivals * (len(rivals) > 1 and not verdict)

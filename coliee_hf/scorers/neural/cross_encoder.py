@@ -1,10 +1,14 @@
 """A sequence classifier as a scorer."""
 
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+
+from pydantic import PrivateAttr
 
 from coliee_hf.config import Size
 from coliee_hf.models import loading
+from coliee_hf.models.runtime import Session
 from coliee_hf.portable.pairs import STATEMENT
 from coliee_hf.scorers.neural.base import PairScorer
 from coliee_hf.split import Split
@@ -12,6 +16,16 @@ from coliee_hf.training.stages import Vocabulary
 
 if TYPE_CHECKING:
     from coliee_hf.portable.batching import PairModel
+
+
+_ERRORS = 4
+"""A pair gets a second look within this many of int8's usual errors of a decision."""
+
+
+class _Held(NamedTuple):
+    model: Any
+    tokenizer: Any
+    folder: Path | None
 
 
 class CrossEncoder(PairScorer):
@@ -26,23 +40,38 @@ class CrossEncoder(PairScorer):
     alone: bool = False
     contrast: bool = False
 
+    _held: "_Held | None" = PrivateAttr(default=None)
+
     def open(self, folder: Path, dtype: Any, training: bool) -> "PairModel":
         model = loading.load_classifier(folder, dtype, new_head=training)
         return self._reader(model, loading.load_tokenizer(folder))
 
-    def _reader(self, model: Any, tokenizer: Any) -> "PairModel":
+    def _reader(self, model: Any, tokenizer: Any, session: Session | None = None) -> "PairModel":
+        from coliee_hf.models.exported_pairs import ExportedPairModel
         from coliee_hf.portable.batching import PairModel
 
-        return PairModel(
-            model, tokenizer, self.max_length, alone=self.alone, contrast=self.contrast
-        )
+        reader = partial(ExportedPairModel, session) if session else PairModel
+        return reader(model, tokenizer, self.max_length, alone=self.alone, contrast=self.contrast)
 
-    def holding(self, model: Any, tokenizer: Any) -> Self:
-        """A copy that scores with a model which is loaded already."""
+    def load(self) -> "PairModel":
+        if held := self._held:
+            session = self.session(str(held.folder), "classifier") if held.folder else None
+            return self._reader(
+                held.model.config if session else held.model, held.tokenizer, session
+            )
+        if not (session := self.session(self.model, "classifier")):
+            return super().load()
+        folder = loading.locate(self.model)
+        return self._reader(loading.load_config(folder), loading.load_tokenizer(folder), session)
+
+    def uncertainty(self) -> float:
+        session = getattr(self.loaded, "session", None) if self.precision == "int8" else None
+        return _ERRORS * session.settings[f"{session.precision}_error"] if session else 0.0
+
+    def holding(self, model: Any, tokenizer: Any, folder: Path | None = None) -> Self:
+        """A copy that scores with a model which is loaded already, or with its folder's export."""
         copy = self.model_copy()
-        copy._loaded = {
-            self.model_dump_json(exclude={"batch_size"}): self._reader(model, tokenizer)
-        }
+        copy._loaded, copy._held = {}, _Held(model, tokenizer, folder)
         return copy
 
     def documents(self, split: Split, query: str) -> dict[str, str]:

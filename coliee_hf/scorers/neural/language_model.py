@@ -99,6 +99,9 @@ class LanguageModel(PairScorer):
     def fit(self, split: Split, settings: Settings) -> Self:
         return self.replace(seed=settings.seed) if self.on_server else super().fit(split, settings)
 
+    def for_job(self, size: int) -> Self:
+        return self  # it has no export
+
     def _answers(self, prompt: str) -> tuple[str, str, str]:
         """What an answer starts with, and how it says yes and no."""
         if "Answer:" not in prompt:

@@ -1,0 +1,21 @@
+"""A cross-encoder whose windows go through ONNX Runtime."""
+
+from collections.abc import Iterator, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+
+from coliee_hf.models.runtime import Session
+from coliee_hf.portable.batching import PairModel, Window
+
+
+class ExportedPairModel(PairModel):
+    def __init__(self, session: Session, config: Any, *reading: Any, **options: Any) -> None:
+        super().__init__(SimpleNamespace(config=config), *reading, **options)
+        self.session = session
+
+    def forward(self, rows: Sequence[Window], batch_size: int | None) -> Iterator[float]:
+        second = self.template.second_type * ("token_type_ids" in self.tokenizer.model_input_names)
+        texts = ((r.ids, [0] * r.boundary + [second] * (len(r.ids) - r.boundary)) for r in rows)
+        return (self.from_logits(torch.from_numpy(row)).item() for row in self.session.run(texts))

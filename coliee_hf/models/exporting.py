@@ -1,0 +1,144 @@
+"""Exporting a model, and checking each graph against torch before it is trusted."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from coliee_hf.data.source import Source
+from coliee_hf.files import write_json
+from coliee_hf.models import loading, runtime
+from coliee_hf.models.graph import Graph, layers
+from coliee_hf.models.runtime import MAX_TOKENS, Session, Tokens
+from coliee_hf.portable.language import reads_japanese
+from coliee_hf.progress import log
+
+_CALIBRATION, _CHECKS = 8, 12
+_EXACT = 1e-3
+_LOGIT_ERROR, _SHARE_OF_SPREAD, _VECTOR_ERROR = 0.2, 0.08, 0.12
+"""What int8 may cost: in logits, also as a share of their spread; in a unit vector's length."""
+
+
+def export(source: Path, role: str, folder: Path) -> None:
+    """Write the graphs that hold. With none, the model stays on torch."""
+    log.info("Exporting %s", source)
+    model, tokenizer, settings = _classifier(source) if role == "classifier" else _embedder(source)
+    if model is None:
+        return
+    settings["reads_japanese"] = reads_japanese(tokenizer, model.config)
+    texts = _probes(tokenizer, model.config, role, settings["reads_japanese"])
+    inputs = _inputs(model, texts[:_CALIBRATION])
+    checks = texts[_CALIBRATION:]
+    expected = _summary([_forward(model, text) for text in checks], role)
+    words = model.get_input_embeddings().weight.detach()
+    np.save(folder / runtime.WORDS, words.half() if words.half().float().equal(words) else words)
+
+    def holds(graph: Graph, precision: str, allowed: float) -> bool:
+        try:
+            graph.save(folder / f"{precision}.onnx", role == "classifier")
+            found = _summary(list(Session(folder, precision).run(checks)), role)
+            error = float(np.sqrt(np.square(found - expected).sum(axis=1).mean()))
+        except Exception as fault:  # a variant of the architecture that the graph does not know
+            log.info("%s has no %s graph: %s", source, precision, fault)
+            error = np.inf
+        settings[f"{precision}_error"] = error
+        for file in () if error <= allowed else folder.glob(f"{precision}.*"):
+            file.unlink()
+        return error <= allowed
+
+    allowed = _VECTOR_ERROR
+    if role == "classifier":
+        allowed = min(_LOGIT_ERROR, _SHARE_OF_SPREAD * float(np.sqrt(expected.var(axis=0).sum())))
+    if holds(Graph(model, {}), "float32", _EXACT):
+        plans = (True,) if model.config.model_type == "deberta-v2" else (False, True)
+        any(holds(Graph(model, inputs, careful), "int8", allowed) for careful in plans)
+    if role == "embedder":
+        tokenizer.backend_tokenizer.save(str(folder / runtime.TOKENIZER))
+    write_json(folder / runtime.SETTINGS, settings)
+
+
+def _classifier(source: Path) -> tuple[Any, Any, dict[str, Any]]:
+    from transformers import AutoModelForSequenceClassification
+
+    if not loading.has_head(loading.load_config(source).architectures):
+        raise loading.untuned(str(source))
+    model = loading.load(AutoModelForSequenceClassification, source, dtype=torch.float32)
+    return model, loading.load_tokenizer(source), {}
+
+
+def _embedder(source: Path) -> tuple[Any, Any, dict[str, Any]]:
+    """Only a transformer with plain pooling, whose vectors may then be normalised."""
+    whole = loading.load_embedder(source, "cpu", torch.float32)
+    kinds = [type(module).__name__ for module in whole]
+    pooling = whole[1].get_config_dict() if kinds[1:2] == ["Pooling"] else {}
+    if (
+        kinds not in (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"])
+        or pooling.get("pooling_mode") not in ("mean", "cls")
+        or not pooling.get("include_prompt", True)
+        or not whole.tokenizer.is_fast
+        or whole.default_prompt_name
+    ):
+        return None, None, {}
+    settings = {"pooling": pooling["pooling_mode"], "normalise": "Normalize" in kinds}
+    settings |= {"max_length": min(whole.max_seq_length, MAX_TOKENS), "prompts": whole.prompts}
+    return whole[0].auto_model.eval(), whole.tokenizer, settings
+
+
+def _probes(tokenizer: Any, config: Any, role: str, japanese: bool) -> list[Tokens]:
+    """The sample's questions, with their own articles and with others, in the model's languages."""
+    splits = [
+        Source(None, language, announce=False).load("task4").test
+        for language in ("en", "jp")[: 1 + japanese]
+    ]
+    labels = map(str, config.id2label.values())
+    premise_first = any(label.lower().startswith("entail") for label in labels)
+    probes = []
+    for at in range(_CALIBRATION + _CHECKS):
+        split = splits[at % len(splits)]
+        queries = list(split.queries)
+        articles = split.candidates[queries[at - (at % 3 == 2)]].values()
+        texts = [split.queries[queries[at]], "\n".join(article.text for article in articles)]
+        texts = [texts[at % 3 > 0]] if role == "embedder" else texts[:: -1 if premise_first else 1]
+        longest = min(config.max_position_embeddings - 2, 256)
+        found = tokenizer(*texts, truncation=True, max_length=longest)
+        ids = found["input_ids"]
+        probes.append((ids, found.get("token_type_ids", [0] * len(ids))))
+    return probes
+
+
+@torch.inference_mode()
+def _forward(model: Any, text: Tokens) -> np.ndarray:
+    types = {"token_type_ids": torch.tensor([text[1]])} if any(text[1]) else {}
+    output = model(input_ids=torch.tensor([text[0]]), **types)[0]
+    return output.reshape(-1, output.shape[-1]).numpy()
+
+
+def _summary(outputs: list[np.ndarray], role: str) -> np.ndarray:
+    """What is compared of each text: its logits less their mean, or its mean vector's direction."""
+    rows = np.array([output.mean(axis=0) for output in outputs])
+    if role == "embedder":
+        return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    return rows - rows.mean(axis=1, keepdims=True) * (rows.shape[1] > 1)
+
+
+def _inputs(model: Any, texts: list[Tokens]) -> dict[Any, np.ndarray]:
+    """For each linear map, the mean of its inputs' channels, and below it their largest size."""
+    seen: dict[Any, list[np.ndarray]] = {}
+    length = 0
+
+    def record(linear: Any, given: tuple[torch.Tensor, ...]) -> None:
+        if given[0].shape[1] == length:  # DeBERTa's positions pass through these maps too
+            x = given[0][0].numpy()
+            seen.setdefault(linear, []).append(np.stack([x.mean(axis=0), abs(x).max(axis=0)]))
+
+    maps = [m for layer in layers(model) for m in layer if isinstance(m, torch.nn.Linear)]
+    hooks = [linear.register_forward_pre_hook(record) for linear in maps]
+    for text in texts:
+        length = len(text[0])
+        _forward(model, text)
+    for hook in hooks:
+        hook.remove()
+    return {
+        m: np.stack([np.mean(own, axis=0)[0], np.max(own, axis=0)[1]]) for m, own in seen.items()
+    }

@@ -1,0 +1,218 @@
+"""An encoder as an ONNX graph that reads one unpadded text.
+
+A traced export keeps work that this graph drops: a classifier's last layer serves the first token
+alone, and DeBERTa's relative positions are projected once, and not for each text.
+"""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import onnx
+import torch
+from onnx import TensorProto, helper, numpy_helper
+
+from coliee_hf.models.runtime import MAX_TOKENS
+
+_FUSED = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention", "SkipLayerNormalization"}
+_LEVELS = 63  # with all 8 bits, AVX2's sums of two products would overflow
+_OUTLIER_SHARE = 48
+_FIRST_POSITION = {"roberta": 2, "xlm-roberta": 2, "camembert": 2, "mpnet": 2}
+
+
+class Layer(NamedTuple):
+    query: Any
+    key: Any
+    value: Any
+    output: Any
+    norm: Any
+    expand: Any
+    contract: Any
+    last_norm: Any
+
+
+def layers(model: Any) -> Iterator[Layer]:
+    for layer in model.base_model.encoder.layer:
+        block = layer.attention
+        if model.config.model_type == "mpnet":
+            attention = [*(getattr(block.attn, name) for name in "qkvo"), block.LayerNorm]
+        else:
+            suffix = "_proj" * (model.config.model_type == "deberta-v2")
+            attention = [getattr(block.self, n + suffix) for n in ("query", "key", "value")]
+            attention += [block.output.dense, block.output.LayerNorm]
+        maps = layer.intermediate.dense, layer.output.dense
+        yield Layer._make([*attention, *maps, layer.output.LayerNorm])
+
+
+def _head(model: Any) -> tuple[Any, str, Any]:
+    """A classifier's two linear maps, and the function between them."""
+    if model.config.model_type == "deberta-v2":
+        return model.pooler.dense, "Gelu", model.classifier
+    if model.config.model_type == "bert":
+        return model.base_model.pooler.dense, "Tanh", model.classifier
+    return model.classifier.dense, "Tanh", model.classifier.out_proj
+
+
+def _array(tensor: Any) -> np.ndarray:
+    return tensor.detach().numpy()
+
+
+class Graph:
+    """From `words`, the tokens' embeddings, and their `types` to logits or token states.
+
+    Args:
+        model: In float32, on the CPU.
+        inputs: For each linear map that is to run in int8, each input's mean and largest size.
+        careful: Scale each token on its own, and keep outliers in float32, as DeBERTa needs.
+    """
+
+    def __init__(self, model: Any, inputs: dict[Any, np.ndarray], careful: bool = False) -> None:
+        self._model, self._inputs, self._careful = model, inputs, careful
+        self._heads = model.config.num_attention_heads
+        self._width = model.config.hidden_size // self._heads
+        self._names = count()
+        self._nodes: list[Any] = []
+        self._weights: list[Any] = []
+
+    def _name(self, value: Any) -> str:
+        if isinstance(value, str):
+            return value
+        array = _array(value) if torch.is_tensor(value) else np.asarray(value)
+        array = array.astype({"f": np.float32}.get(array.dtype.kind, array.dtype))
+        array = array.astype(np.int64) if isinstance(value, list | int) else array
+        self._weights.append(numpy_helper.from_array(array, f"w{next(self._names)}"))
+        return self._weights[-1].name
+
+    def _op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
+        domain, name = "com.microsoft" * (kind in _FUSED), f"t{next(self._names)}"
+        names = [*map(self._name, inputs)]
+        self._nodes.append(helper.make_node(kind, names, [name], domain=domain, **attributes))
+        return name
+
+    def _linear(self, x: str, *maps: Any) -> list[str]:
+        """Linear maps of one input."""
+        if maps[0] not in self._inputs:
+            return [self._op("Add", self._op("MatMul", x, m.weight.T), m.bias) for m in maps]
+        (means, sizes), weights = self._inputs[maps[0]], [_array(m.weight).T for m in maps]
+        largest = np.max([abs(weight).max(axis=1) for weight in weights], axis=0)
+        # As in SmoothQuant, an input's large channels hand some of their range to the weights.
+        shift = np.sqrt(sizes.clip(min=1e-2) / largest.clip(min=1e-4))
+        scale = 1 / shift
+        if self._careful:
+            # As in LLM.int8(), the few channels with the largest products stay in float32.
+            kept = np.sort(np.argsort(-sizes * largest)[: len(sizes) // _OUTLIER_SHARE])
+            shift[kept] = scale[kept] = 0
+            outliers = self._op("Gather", x, kept, axis=2)
+        x = self._op("Mul", x, scale)
+        if self._careful:
+            size = self._op("Add", self._op("ReduceMax", self._op("Abs", x), axes=[-1]), 1e-6)
+            x = self._op("Div", x, size)
+        outputs = []
+        for linear, weight in zip(maps, weights, strict=True):
+            shifted = weight * shift[:, None]
+            step = abs(shifted).max(axis=0).clip(min=1e-12) / _LEVELS
+            rounded = np.rint(shifted / step).astype(np.int8)
+            # The bias takes back what rounding adds on average.
+            bias = _array(linear.bias) + (means * scale) @ (shifted - rounded * step)
+            if self._careful:
+                y = self._op("Mul", self._op("DynamicQuantizeMatMul", x, rounded, step), size)
+                exact = self._op("Add", self._op("MatMul", outliers, weight[kept]), bias)
+                outputs.append(self._op("Add", y, exact))
+            else:
+                outputs.append(self._op("DynamicQuantizeMatMul", x, rounded, step, "", bias))
+        return outputs
+
+    def _norm(self, x: str, residual: str, norm: Any) -> str:
+        given = x, residual, norm.weight, norm.bias
+        return self._op("SkipLayerNormalization", *given, epsilon=norm.eps)
+
+    def _slice(self, x: Any, axis: int, end: Any, start: Any = None) -> str:
+        return self._op("Slice", x, start or [0], end, [axis])
+
+    def _embedded(self, length: str) -> str:
+        embeddings = self._model.base_model.embeddings
+        x, first = "words", _FIRST_POSITION.get(self._model.config.model_type, 0)
+        if getattr(embeddings, "token_type_embeddings", None) is not None:
+            x = self._op(
+                "Add", x, self._op("Gather", embeddings.token_type_embeddings.weight, "types")
+            )
+        if embeddings.position_embeddings is not None:
+            table = embeddings.position_embeddings.weight[first : first + MAX_TOKENS]
+            x = self._op("Add", x, self._slice(table, 0, length))
+        norm = embeddings.LayerNorm
+        return self._op("LayerNormalization", x, norm.weight, norm.bias, epsilon=norm.eps)
+
+    def _distances(self, length: str) -> tuple[str, str, str]:
+        """For each head and pair of tokens, its row among the positions that this length uses."""
+        encoder = self._model.base_model.encoder
+        span = len(encoder.rel_embeddings.weight) // 2
+        table = (encoder.get_rel_pos(torch.empty(1, MAX_TOKENS, 1)) + span).clamp(0, 2 * span - 1)
+        rows = self._slice(self._slice(table.int()[None], 2, length), 3, length)
+        flat = self._op("Reshape", rows, [-1])
+        low, high = self._op("ReduceMin", flat), self._op("ReduceMax", flat)
+        rows = self._op("Expand", self._op("Sub", rows, low), [1, self._heads, 1, 1])
+        low, high = (self._op("Cast", end, to=TensorProto.INT64) for end in (low, high))
+        return rows, low, self._op("Add", high, [1])
+
+    def _disentangled(self, layer: Layer, q: str, k: str, rows: str, low: str, high: str) -> str:
+        """DeBERTa's scores of each query for a position, and of each position for a key."""
+        positions = self._model.base_model.encoder.get_rel_embedding()
+        keys, queries = (
+            m(positions).view(-1, self._heads, self._width) / (3 * self._width) ** 0.5
+            for m in (layer.key, layer.query)
+        )
+        q, k = (self._op("Reshape", x, [1, -1, self._heads, self._width]) for x in (q, k))
+        q, k = (
+            self._op("Transpose", q, perm=[0, 2, 1, 3]),
+            self._op("Transpose", k, perm=[0, 2, 3, 1]),
+        )
+        by_query = self._op("MatMul", q, self._slice(keys.permute(1, 2, 0), 2, high, low))
+        by_key = self._op("MatMul", self._slice(queries.transpose(0, 1), 1, high, low), k)
+        return self._op(
+            "Add",
+            self._op("GatherElements", by_query, rows, axis=3),
+            self._op("GatherElements", by_key, rows, axis=2),
+        )
+
+    def _mpnet_bias(self, length: str) -> str:
+        table = self._model.base_model.encoder.compute_position_bias(torch.empty(1, MAX_TOKENS, 1))
+        return self._slice(self._slice(table, 2, length), 3, length)
+
+    @torch.no_grad()
+    def save(self, file: Path, classifies: bool) -> None:
+        kind, length = self._model.config.model_type, self._op("Shape", "types")
+        x = self._embedded(length)
+        bias = self._mpnet_bias(length) if kind == "mpnet" else ""
+        rows, *ends = self._distances(length) if kind == "deberta-v2" else [""]
+        for layer in (every := list(layers(self._model))):
+            if classifies and layer is every[-1]:
+                k, v = self._linear(x, layer.key, layer.value)
+                (q,) = self._linear(x := self._slice(x, 1, [1]), layer.query)
+                rows, bias = (each and self._slice(each, 2, [1]) for each in (rows, bias))
+            else:
+                q, k, v = self._linear(x, layer.query, layer.key, layer.value)
+            bias = self._disentangled(layer, q, k, rows, *ends) if rows else bias
+            scale = (self._width * (3 if rows else 1)) ** -0.5
+            inputs = [q, k, v, *["", "", bias] * bool(bias)]
+            mixed = self._op("MultiHeadAttention", *inputs, num_heads=self._heads, scale=scale)
+            x = self._norm(self._linear(mixed, layer.output)[0], x, layer.norm)
+            wide = self._op("Gelu", *self._linear(x, layer.expand))
+            x = self._norm(self._linear(wide, layer.contract)[0], x, layer.last_norm)
+        if classifies:
+            first, between, second = _head(self._model)
+            (x,) = self._linear(self._op(between, *self._linear(x, first)), second)
+        self._write(x, file)
+
+    def _write(self, output: str, file: Path) -> None:
+        declare = helper.make_tensor_value_info
+        words = declare("words", TensorProto.FLOAT, [1, "tokens", self._heads * self._width])
+        inputs = [words, declare("types", TensorProto.INT64, ["tokens"])]
+        outputs = [declare(output, TensorProto.FLOAT, None)]
+        graph = helper.make_graph(self._nodes, "encoder", inputs, outputs)
+        sets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        model = helper.make_model(graph, opset_imports=sets, ir_version=9)
+        while self._weights:  # one copy of a large model is enough
+            model.graph.initializer.append(self._weights.pop())
+        onnx.save(model, file, save_as_external_data=True, location=f"{file.stem}.weights")

@@ -1,0 +1,80 @@
+"""Running an exported encoder on ONNX Runtime. It needs neither torch nor transformers."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from coliee_hf.files import read_json
+
+MAX_TOKENS = 512
+SETTINGS, WORDS, TOKENIZER = "export.json", "words.npy", "tokenizer.json"
+
+Tokens = tuple[Sequence[int], Sequence[int]]
+"""A text's token ids and token types."""
+
+
+def cores() -> int:
+    """As many as torch would use."""
+    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdigit():
+        return max(1, int(asked))
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _onnxruntime() -> Any:
+    """Its official builds send telemetry, unless this is set before they load."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
+class Session:
+    """One graph of an export. Each text runs alone, so its result never depends on the others.
+
+    int8 serves large jobs, a text on each core. float32 serves small ones, a text on all of them.
+    """
+
+    def __init__(self, folder: Path, precision: str) -> None:
+        self.folder, self.precision = folder, precision
+        self._words = np.load(folder / WORDS, mmap_mode="r")
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        return read_json(self.folder / SETTINGS)
+
+    @cached_property
+    def _sessions(self) -> dict[int, Any]:
+        return {}
+
+    def _session(self) -> Any:
+        """One for each process, as a forked child inherits no threads."""
+        if os.getpid() not in self._sessions:
+            onnxruntime = _onnxruntime()
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = 1 if self.precision == "int8" else cores()
+            options.enable_mem_pattern, options.log_severity_level = False, 3
+            options.add_session_config_entry("session.force_spinning_stop", "1")
+            self._sessions[os.getpid()] = onnxruntime.InferenceSession(
+                self.folder / f"{self.precision}.onnx", options, ["CPUExecutionProvider"]
+            )
+        return self._sessions[os.getpid()]
+
+    def run(self, texts: Iterable[Tokens]) -> Iterator[np.ndarray]:
+        """For each text, its tokens' states, or one row of logits."""
+        session = self._session()
+
+        def forward(text: Tokens) -> np.ndarray:
+            words = self._words[list(text[0])][None].astype(np.float32, copy=False)
+            return session.run(None, {"words": words, "types": np.array(text[1], np.int64)})[0][0]
+
+        threads = ThreadPoolExecutor(cores() if self.precision == "int8" else 1)
+        try:
+            yield from threads.map(forward, texts)
+        finally:
+            threads.shutdown(cancel_futures=True)
