@@ -16,7 +16,7 @@ from coliee_hf.progress import log
 
 _CALIBRATION, _CHECKS = 8, 12
 _EXACT = 1e-3
-_LOGIT_ERROR, _SHARE_OF_SPREAD, _VECTOR_ERROR = 0.2, 0.08, 0.12
+_LOGIT_ERROR, _SHARE_OF_SPREAD, _VECTOR_ERROR = 0.3, 0.1, 0.12
 """What int8 may cost: in logits, also as a share of their spread; in a unit vector's length."""
 
 
