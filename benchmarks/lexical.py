@@ -14,9 +14,9 @@ from benchmarks.timing import race, report, require, timed
 from coliee_hf.data import load
 from coliee_hf.run import top
 from coliee_hf.scorers import BM25
-from coliee_hf.scorers.lexical.terms import STOP_WORDS
 from coliee_hf.split import Corpus, Split
 from coliee_hf.text import paragraphs
+from coliee_hf.words import STOP_WORDS
 
 _THREADS = os.cpu_count() or 1
 

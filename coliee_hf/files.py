@@ -3,8 +3,10 @@
 import codecs
 import json
 import re
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,9 @@ from coliee_hf.portable.errors import ColieeError
 
 MAX_FILE_BYTES = 64 << 20
 """The largest single text file that is read. The longest known case is under 1 MiB."""
+
+MAX_DOCUMENT_BYTES = 512 << 20
+"""The largest PDF, Word or Excel file that is read, packed or unpacked."""
 
 _ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
 _JAPANESE_WORD = re.compile("[ぁ-ヿ\u4e00-\u9fff]{2}")
@@ -31,6 +36,16 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     with _reading(path, limit):
         return path.read_bytes()
+
+
+def read_package(path: Path) -> BytesIO:
+    """A Word or Excel file, which is a zip, once its unpacked size is known to be in bounds."""
+    content = BytesIO(read_bytes(path, MAX_DOCUMENT_BYTES))
+    if not zipfile.is_zipfile(content):
+        raise ColieeError(f"{path}: damaged, locked with a password, or no {path.suffix} file.")
+    if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > MAX_DOCUMENT_BYTES:
+        raise ColieeError(f"{path}: unpacks to over the limit of {MAX_DOCUMENT_BYTES >> 20} MiB.")
+    return content
 
 
 def read_lines(path: Path, limit: int) -> Iterator[str]:

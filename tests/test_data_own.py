@@ -46,10 +46,10 @@ def test_a_long_cell(tmp_path):
 
 
 def test_folders_and_zips(tmp_path, caplog):
-    files = {"C10.txt": "b\r\n", "old/C2.md": "a", "e\u0301 v. b.txt": "", "x.pdf": "", ".x": ""}
+    files = {"C10.txt": "b\r\n", "old/C2.md": "a", "e\u0301 v. b.txt": "", "x.png": "", ".x": ""}
     for path in write(tmp_path / "docs", files), zipped(tmp_path / "docs.zip", files):
         assert list(read_queries(path).items()) == [("C2", "a"), ("C10", "b"), ("é v. b", "")]
-    assert "not text files: x.pdf." in caplog.text and "no text: é v. b." in caplog.text
+    assert "not documents: x.png." in caplog.text and "no text: é v. b." in caplog.text
 
 
 @pytest.mark.parametrize(

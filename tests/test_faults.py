@@ -99,7 +99,7 @@ def test_a_failed_run_or_a_full_disk_leaves_the_earlier_run_whole(coliee, tmp_pa
     [
         ["run", "task3-bm25"],
         ["run", "jnlp/task4-lawfulness", "--set=size=tiny"],
-        ["index", SAMPLE / "task1/task1_files"],
+        ["index", SAMPLE / "task1/task1_files", "--words-only"],
     ],
     ids=["run", "training", "index"],
 )
@@ -107,7 +107,12 @@ def test_writes_that_the_system_refuses_end_in_a_message(command, coliee, tmp_pa
     """A limit on file size fails writes as a full disk does, in native libraries too."""
     resource = pytest.importorskip("resource")
     out = tmp_path / "out"
-    coliee("run", "task2-bm25", "--out", out)
+    first = (
+        ["index", SAMPLE / "documents", "--words-only"]
+        if "index" in command
+        else ["run", "task2-bm25"]
+    )
+    coliee(*first, "--out", out)
     before = contents(out)
     monkeypatch.setenv("COLIEE_CACHE", str(tmp_path / "cache"))
     failed = subprocess.run(
@@ -137,7 +142,7 @@ def test_writes_that_the_system_refuses_end_in_a_message(command, coliee, tmp_pa
             ],
             "model/model.safetensors",
         ),
-        (["index", SAMPLE / "task1/task1_files"], "1.safetensors"),
+        (["index", SAMPLE / "task1/task1_files", "--words-only"], "passages.arrow"),
     ],
     ids=["run", "training", "index"],
 )

@@ -210,7 +210,7 @@ def test_what_was_private_stays_private_in_an_open_cache(tmp_path, monkeypatch):
 
 
 def test_an_indexs_files_have_one_mode(tmp_path):
-    Index.build({"a": "Rent is due."}).save(tmp_path)
+    Index.build({"a": "Rent is due."}, words_only=True).save(tmp_path)
     assert len({path.stat().st_mode for path in tmp_path.glob("[!.]*")}) == 1
 
 
@@ -219,7 +219,7 @@ def test_an_indexs_files_have_one_mode(tmp_path):
 )
 def test_words_that_matter_in_law_are_found(query):
     docs = {"a": "A will may, and shall not, bind no one in Québec or Zu\u0308rich.", "b": "Rent."}
-    assert Index.build(docs).search(query)[0].id == "a"
+    assert Index.build(docs, words_only=True).search(query)[0].id == "a"
 
 
 @pytest.mark.parametrize("saved", [True, False])

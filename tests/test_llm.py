@@ -426,6 +426,11 @@ def test_practice_statements_are_written_and_used(chat, coliee, tmp_path):
     assert coliee("practice", tmp_path / "laws", "--llm", chat.url, "--out", file).code == 0
     assert len(file.read_text().splitlines()) == 5 and "draft" not in file.read_text()
 
+    command = ["index", tmp_path / "laws", "--out", tmp_path / "index", "--words-only"]
+    assert coliee(*command, "--practice-file", file).code == coliee(*command).code == 0
+    (hit,) = coliee_hf.Index.open(tmp_path / "index").search("honey")
+    assert (hit.id, hit.passage) == ("bees", laws["bees"])
+
     file.write_text("mine")
     assert coliee("practice", tmp_path / "laws", "--llm", chat.url, "--out", file).code == 1
     assert file.read_text() == "mine"

@@ -109,7 +109,7 @@ def test_worked_examples_are_the_nearest_of_other_exams():
         labels={"near": "N", "far": "Y", "same": "Y"},
         groups={"near": "H29", "far": "H29", "same": "H30"},
     )
-    split = Split({"q": QUERY}, Corpus(DOCS), groups={"q": "H30"}, history=past)
+    split = Split({"q": QUERY}, Corpus(DOCS), groups={"q": "H30"}, history=past, yes_or_no=True)
     scorer = LanguageModel(model="tiny-lm", shots=1, prompt="Law: {document} So {query}? ")
     assert scorer.few_shot_prefixes(split) == {
         QUERY: f"{DOCS['b']} So A gift is valid.? no\n\nLaw: "

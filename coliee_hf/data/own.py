@@ -4,7 +4,8 @@ import re
 from functools import partial
 from pathlib import Path
 
-from coliee_hf.data.collection import TEXT_SUFFIXES, read_documents, read_queries
+from coliee_hf.data.collection import read_documents, read_queries
+from coliee_hf.data.formats import SUFFIXES
 from coliee_hf.data.ids import Spelling, bare, natural, some
 from coliee_hf.data.qrels import Grades, read_qrels
 from coliee_hf.data.release import Release, Splits, hold_out
@@ -110,7 +111,7 @@ def _corpora(paths: list[Path], judged: list[Grades]) -> list[Path]:
 def _holding(paths: list[Path], names: set[str]) -> list[Path]:
     ids = set(map(bare, names))
     folders = (path for path in paths if path.is_dir())
-    return [f for f in folders if any(file.stem in ids for file in Tree(f).files(*TEXT_SUFFIXES))]
+    return [f for f in folders if any(file.stem in ids for file in Tree(f).files(*SUFFIXES))]
 
 
 def _complete(splits: dict[str | None, Split]) -> Splits:

@@ -59,16 +59,9 @@ class Practice(Config):
             else shipped_file(data.language)
         )
         practice = cls.of(path)
-        if practice.origin == "shipped" and not is_civil_code(pool):
-            raise ColieeError(f"{path}: these statements are for the Japanese Civil Code only.")
+        practice.check_suits(pool)
         if language_of(statement.text for statement in practice.statements) != data.language:
             raise ColieeError(f"{path}: not in {LANGUAGES[data.language]}, as the data is.")
-        named = {name for statement in practice.statements for name in statement.documents}
-        unknown = sorted(name for name in Spelling(pool).each(named) if name not in pool)
-        if len(unknown) >= len(named):
-            raise ColieeError(f"{path}: the data has none of its documents ({some(unknown)}).")
-        if unknown and practice.origin != "shipped":
-            log.warning("%s names documents that the data lacks: %s.", path, some(unknown))
         asked = {letters(text): query for query, text in data.test.queries.items()}
         same = sorted(
             {asked[key] for s in practice.statements if (key := letters(s.text)) in asked}
@@ -76,6 +69,19 @@ class Practice(Config):
         if len(same) > len(asked) / 20:  # now and then, both just quote the law
             raise ColieeError(f"{path} holds the test's own queries: {some(same)}. Take them out.")
         return practice
+
+    def check_suits(self, pool: Corpus) -> None:
+        """Refuse statements that are about other documents."""
+        if self.origin == "shipped" and not is_civil_code(pool):
+            raise ColieeError(
+                f"{self.file}: these statements are for the Japanese Civil Code only."
+            )
+        named = {name for statement in self.statements for name in statement.documents}
+        unknown = sorted(name for name in Spelling(pool).each(named) if name not in pool)
+        if len(unknown) >= len(named):
+            raise ColieeError(f"{self.file}: the data has none of its documents ({some(unknown)}).")
+        if unknown and self.origin != "shipped":
+            log.warning("%s names documents that the data lacks: %s.", self.file, some(unknown))
 
     @classmethod
     def of(cls, path: Path) -> Self:

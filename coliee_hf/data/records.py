@@ -1,22 +1,23 @@
-"""Tables: JSON lines, JSON, CSV, TSV, parquet and `id||text` lines. A header names the columns."""
+"""Tables: JSON lines, JSON, CSV, TSV, parquet, Excel and `id||text` lines, by their headers."""
 
 import csv
 import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 from coliee_hf.data.ids import some
 from coliee_hf.files import read_json, read_lines
 from coliee_hf.portable.errors import ColieeError
+from coliee_hf.progress import log
 
 MAX_TABLE_BYTES = 2 << 30
 """The largest table or qrels file that is read."""
 
-SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
+SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".xlsx")
 
 _Names = dict[str, tuple[str, ...]]
 
@@ -68,9 +69,16 @@ _HEADER_ROWS = 10  # a spreadsheet may have a title above its header
 
 def read_cells(path: Path, columns: Columns) -> Iterator[tuple[str, dict[str, str]]]:
     """The place of each row, and its cells by role."""
+    return ((where, cells) for where, cells, _ in read_rows(path, columns))
+
+
+def read_rows(path: Path, columns: Columns) -> Iterator[tuple[str, dict[str, str], dict[str, str]]]:
+    """As `read_cells`, and then the row's other plain values by their columns' names."""
     suffix = path.suffix.lower()
     if suffix == ".parquet":
         records = _parquet(path)
+    elif suffix == ".xlsx":
+        records = _excel(path, columns)
     elif suffix == ".json":
         records = _json(path)
     elif suffix in (".jsonl", ".ndjson"):
@@ -84,7 +92,34 @@ def read_cells(path: Path, columns: Columns) -> Iterator[tuple[str, dict[str, st
             raise ColieeError(f'{where}: not an object such as {{"id": ..., "text": ...}}.')
         if (names := tuple(record)) not in known:
             known[names] = columns.roles(names, where)
-        yield where, {role: _cell(record[name], name, where) for role, name in known[names].items()}
+        cells = {role: _cell(record.pop(name), name, where) for role, name in known[names].items()}
+        if isinstance(inner := record.get("metadata"), dict):  # as in BEIR
+            record = inner | record
+        plain = ((k, v) for k, v in record.items() if not isinstance(v, dict | list | tuple | None))
+        yield where, cells, {name.strip(): str(v).strip() for name, v in plain if name.strip()}
+
+
+def _excel(path: Path, columns: Columns) -> _Records:
+    """The rows of every sheet that has the header."""
+    from coliee_hf.data.formats.excel import sheets
+
+    left, found = [], False
+    for name, rows in sheets(path):
+        top = next(
+            (at for at, row in enumerate(rows[:_HEADER_ROWS]) if columns.found_in(row)), None
+        )
+        if top is None:
+            left += [name] * any(map(any, rows))
+            continue
+        found, header = True, rows[top]
+        columns.roles(tuple(header), f"{path}, sheet {name}")
+        for number, row in enumerate(rows[top + 1 :], top + 2):
+            if any(row):
+                yield f"sheet {name}, row {number}", dict(zip_longest(header, row[: len(header)]))
+    if not found:
+        raise ColieeError(f"{path}: no header names the columns {' and '.join(columns.required)}.")
+    if left:
+        log.warning("%s: these sheets are left out, as they lack the header: %s.", path, some(left))
 
 
 def lines(path: Path) -> Iterator[tuple[str, str]]:

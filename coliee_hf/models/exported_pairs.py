@@ -15,7 +15,13 @@ class ExportedPairModel(PairModel):
         super().__init__(SimpleNamespace(config=config), *reading, **options)
         self.session = session
 
-    def forward(self, rows: Sequence[Window], batch_size: int | None) -> Iterator[float]:
+    def _run(self, rows: Sequence[Window]) -> Iterator[torch.Tensor]:
         second = self.template.second_type * ("token_type_ids" in self.tokenizer.model_input_names)
         texts = ((r.ids, [0] * r.boundary + [second] * (len(r.ids) - r.boundary)) for r in rows)
-        return (self.from_logits(torch.from_numpy(row)).item() for row in self.session.run(texts))
+        return map(torch.from_numpy, self.session.run(texts))
+
+    def logits(self, rows: Sequence[Window]) -> torch.Tensor:
+        return torch.cat([*self._run(rows)])
+
+    def forward(self, rows: Sequence[Window], batch_size: int | None) -> Iterator[float]:
+        return (self.from_logits(logits).item() for logits in self._run(rows))

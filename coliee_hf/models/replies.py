@@ -20,6 +20,11 @@ _DECORATION = re.compile(r"\\(?:boxed|text\w*)|[*_`\"'“”「」『』【】$<
 _YES = r"y|yes|true|はい|正しい|正\b|○|〇"
 _NO = r"n|no|false|いいえ|誤り|誤\b|正しくない|×"
 _VERDICT = re.compile(rf"(?:({_YES})|{_NO})(?![a-z]|とは|ではな|\s*(?:/|or\b|か|または))", re.I)
+_STANCE = re.compile(
+    r"(supported)|(contradicted)|not[ _-]stated|none|neither|neutral|unknown|n/a"
+    r"|(?:定め|記載)?なし",
+    re.I,
+)
 _NONE = re.compile(r"(?:none|nothing|no\b|n/a|なし|該当なし)", re.I)
 
 
@@ -76,6 +81,14 @@ def probability_of_yes(reply: Completion) -> float | None:
             own = odds[1] / sum(odds) if sum(odds) else said
             return max(own, 0.501) if said else min(own, 0.499)
     return said
+
+
+def stance(reply: Completion) -> str | None:
+    """Y, N, or "" for not stated. None if the reply says none of the three."""
+    if word := _STANCE.match(_answer(reply)):
+        return "Y" if word[1] else "N" if word[2] else ""
+    said = probability_of_yes(reply)
+    return None if said is None else "NY"[said > 0.5]
 
 
 def _side(token: str) -> float | None:

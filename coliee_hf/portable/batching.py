@@ -99,6 +99,29 @@ class PairModel:
     def from_logits(self, logits: torch.Tensor) -> torch.Tensor:
         return logits[:, self.yes] - (logits[:, self.no].logsumexp(1) if self.no else 0)
 
+    def classes(self, pairs: Sequence[Pair]) -> np.ndarray:
+        """For each pair's most decisive window, the probabilities of yes and of a contradiction.
+
+        A model that knows no neutral class contradicts whatever it does not entail.
+        """
+        labels = {str(name).lower(): int(at) for at, name in self.model.config.id2label.items()}
+        tokens, found = self.tokenize(pairs), []
+        for pair in pairs:
+            logits = self.logits([row for rows in self.windows(pair, tokens) for row in rows])
+            yes = self.from_logits(logits).sigmoid()
+            no = (
+                logits.softmax(1)[:, labels["contradiction"]]
+                if "contradiction" in labels
+                else 1 - yes
+            )
+            found.append(max(zip(yes.tolist(), no.tolist(), strict=True), key=max))
+        return np.array(found).reshape(-1, 2)
+
+    @torch.inference_mode()
+    def logits(self, rows: Sequence[Window]) -> torch.Tensor:
+        batch = {name: values.to(self.model.device) for name, values in self.collate(rows).items()}
+        return self.model(**batch).logits.float()
+
     def tokenize(self, pairs: Iterable[Pair]) -> dict[str, Tokens]:
         """The tokens of each distinct text. One that spells a special token stays text."""
         texts = list({"", *(text for pair in pairs for text in pair)})

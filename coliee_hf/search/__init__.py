@@ -1,5 +1,6 @@
 """Search and yes/no questions over a user's own documents."""
 
-from coliee_hf.search.index import Answer, Hit, Index
+from coliee_hf.search.hits import Answer, Clause, Hit
+from coliee_hf.search.index import Index
 
-__all__ = ["Answer", "Hit", "Index"]
+__all__ = ["Answer", "Clause", "Hit", "Index"]

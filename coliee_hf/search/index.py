@@ -1,165 +1,263 @@
-"""Index: a collection that can be searched and asked."""
+"""Index: a collection that can be searched, asked and kept up to date."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from coliee_hf.cache import keeping_scores
-from coliee_hf.data.collection import read_documents
-from coliee_hf.models.loading import ENTAILMENT_MODEL
-from coliee_hf.portable.cutoffs import Cutoff
+from coliee_hf.data.collection import Entry, read_entries
+from coliee_hf.data.ids import some
+from coliee_hf.models import loading, server
 from coliee_hf.portable.errors import ColieeError
-from coliee_hf.recipe import load_recipe
-from coliee_hf.run import Run, top, verdict
-from coliee_hf.scorers import CrossEncoder, Fusion, Passages
+from coliee_hf.progress import log, track
+from coliee_hf.run import Run, top
 from coliee_hf.scorers.base import DEPTH
-from coliee_hf.scorers.lexical.terms import Analyzer
-from coliee_hf.search import storage
-from coliee_hf.split import Corpus, Document, Split
-from coliee_hf.system import System, is_saved
-from coliee_hf.text import squeeze
+from coliee_hf.search import ranking, storage
+from coliee_hf.search.contents import Contents
+from coliee_hf.search.filters import Folders, Where, allowed
+from coliee_hf.search.hits import Answer, Hit
+from coliee_hf.search.ranking import LONGEST_QUESTION, RERANKED
+from coliee_hf.search.vectors import in_language
+from coliee_hf.split import Corpus, Document
 
-_QUERY = "the query"
-_ASKED_DOCUMENTS = 3
-_LEAST_COVERAGE = 0.3
-"""A document bears on a statement only if it has this share of the statement's terms."""
+Source = str | Path | Mapping[str, str | Document]
+"""Texts by id; or a folder, a zip, a table or one file."""
 
-
-@dataclass(frozen=True)
-class Hit:
-    """A document that matches, and the passage of it that matches best."""
-
-    id: str
-    score: float
-    passage: str
-
-
-@dataclass(frozen=True)
-class Answer:
-    """ "Y" if a clause entails the statement, else "N"; None if nothing relevant was found.
-
-    `score` is the model's probability of yes. `clause`, of document `id`, is what it rests on.
-    """
-
-    label: str | None = None
-    score: float | None = None
-    id: str | None = None
-    clause: str | None = None
+_QUERY, _ADDED = "the query", "added"
 
 
 class Index:
     """Documents, indexed whole and by passage.
 
-    >>> index = Index.build({"a": "A tenant pays the rent.", "b": "A gift is free."})
+    >>> texts = {"a": "A tenant pays the rent.", "b": "A gift is free."}
+    >>> index = Index.build(texts, words_only=True)
     >>> [(hit.id, hit.passage) for hit in index.search("rents")]
     [('a', 'A tenant pays the rent.')]
+
+    Attributes:
+        unread: Why each file that the last change left out could not be read.
     """
 
-    def __init__(self, documents: Corpus, scorers: dict[str, Passages]) -> None:
-        self.documents, self._scorers = documents, scorers
+    def __init__(self, contents: Contents, unread: Sequence[str] = ()) -> None:
+        self._contents, self.unread = contents, list(unread)
+
+    def __len__(self) -> int:
+        return len(self._contents.documents)
+
+    def __repr__(self) -> str:
+        return f"<Index of {len(self)} documents>"
+
+    @property
+    def documents(self) -> Corpus:
+        """The documents by id."""
+        return self._contents.corpus
 
     @classmethod
-    def build(cls, source: str | Path | Mapping[str, str | Document]) -> Self:
-        """From texts by id, a folder of text files, a table, or a statute."""
-        documents = Corpus(source) if isinstance(source, Mapping) else read_documents(source)
-        if not documents:
-            raise ColieeError("There are no documents to index.")
-        fusion = load_recipe("search").scorer
-        assert isinstance(fusion, Fusion)
-        return cls(documents, {n: s for n, s in fusion.parts.items() if isinstance(s, Passages)})
+    def build(
+        cls,
+        source: Source,
+        *,
+        words_only: bool = False,
+        model: str | Path | None = None,
+        practice: str | Path | None = None,
+    ) -> Self:
+        """Index texts by id, or a folder, zip, table or file.
+
+        Args:
+            words_only: Use no embeddings, so that nothing is downloaded.
+            model: A sentence-transformers model, in the place of the default for the language.
+            practice: A file of practice statements, which help to find their documents.
+        """
+        entries, unread = _read(source, {})
+        return cls(_built(entries, None, words_only, model, practice), unread)
 
     @classmethod
     def open(cls, folder: str | Path) -> Self:
-        """A saved index. Nothing is indexed again."""
-        return cls(*storage.load(Path(folder).expanduser()))
+        """A saved index, mapped into memory. Nothing is indexed again."""
+        return cls(storage.load(Path(folder).expanduser()))
 
     def save(self, folder: str | Path) -> None:
-        storage.save(self.documents, self._scorers, Path(folder).expanduser())
+        """Write it to a new folder, or in the place of an earlier index."""
+        storage.save(self._contents, Path(folder).expanduser())
 
-    def run(self, queries: Mapping[str, str], k: int = 100, model: str | Path | None = None) -> Run:
-        """The best `k` documents for each query, of those that share a term with it.
+    def update(
+        self,
+        source: Source,
+        *,
+        words_only: bool | None = None,
+        model: str | Path | None = None,
+        practice: str | Path | None = None,
+    ) -> Self:
+        """Follow a source: read its new and changed files, and drop those that are gone.
 
-        A query with the id and the text of a document is not its own answer. `model` is a run
-        folder, whose system then does the ranking.
+        What `add` brought stays. So do the settings and practice statements, unless given.
         """
-        if not 1 <= k <= DEPTH:
-            raise ColieeError(f"The number of results must be between 1 and {DEPTH}, not {k}.")
-        system = None if model is None else System.load(model)
-        if system and system.task == "task4":
-            raise ColieeError(f"{model} answers yes or no. Use it with `coliee ask`.")
-        split = Split(dict(queries), self.documents, history=Split({}))
-        own = {
-            q
-            for q, text in queries.items()
-            if q in self.documents and self.documents[q].text == text.strip()
-        }
-        run = self._rank(replace(split.select(own), queries_in_pool=True), system)
-        run |= self._rank(split.select(query for query in queries if query not in own), system)
-        return top({query: run[query] for query in queries}, k)
+        old = self._contents.entries()
+        entries, self.unread = _read(source, {entry.file: entry for entry in old.values()})
+        for name, entry in old.items():
+            if name in entries and (statements := entry.document.statements):
+                document = replace(entries[name].document, statements=statements)
+                entries[name] = replace(entries[name], document=document)
+            elif entry.stamp == _ADDED:
+                entries.setdefault(name, entry)
+        if words_only is None and not model and self._contents.passages is not None:
+            words_only = not self._contents.model
+        self._contents = _built(entries, self._contents, bool(words_only), model, practice)
+        return self
 
-    def _rank(self, split: Split, system: System | None) -> Run:
-        if system is None:
-            run = Fusion(parts={**self._scorers}, normalise="z-score").score(split)
-        else:
-            with keeping_scores():  # or each search would embed the collection again
-                run = system.scorer.ranked(system.prepared(split))
-        overlap = self._scorers["case"].score(split.narrow(run))
-        return {
-            q: {d: s for d, s in ranking.items() if overlap[q][d] > 0} for q, ranking in run.items()
-        }
+    def add(self, source: Source) -> Self:
+        """Add documents. One with the id of an indexed document takes its place."""
+        entries, self.unread = _read(source, {})
+        added = {name: replace(entry, stamp=_ADDED) for name, entry in entries.items()}
+        return self._holding(self._contents.entries() | added)
 
-    def search(self, query: str, k: int = 10, model: str | Path | None = None) -> list[Hit]:
-        """The best documents for some words or a whole case, each with its best passage."""
+    def remove(self, ids: str | Iterable[str]) -> Self:
+        """Remove a document, or several."""
+        entries, names = self._contents.entries(), {ids} if isinstance(ids, str) else set(ids)
+        if unknown := sorted(names - entries.keys()):
+            raise ColieeError(f"This index has no document {some(unknown)}.")
+        return self._holding({name: e for name, e in entries.items() if name not in names})
+
+    def _holding(self, entries: dict[str, Entry]) -> Self:
+        self._contents = _built(entries, self._contents, not self._contents.model)
+        return self
+
+    def search(
+        self,
+        query: str,
+        k: int = 10,
+        model: str | Path | None = None,
+        *,
+        rerank: bool | str = False,
+        where: Where | None = None,
+        folder: Folders | None = None,
+    ) -> list[Hit]:
+        """The best passages for a question, a "quoted phrase" or a whole case.
+
+        Each document gives one, unless fewer than `k` match a question.
+
+        Args:
+            model: A run folder, whose system then does the ranking.
+            rerank: Let a cross-encoder order the best hits: the default one, or one by its name.
+            where: Only rows of a table with these values, such as `{"year": [2020, 2021]}`.
+            folder: Only files under this folder of the collection, or under one of these.
+        """
         if not query.strip():
             raise ColieeError("The query is empty.")
-        ranking = self.run({_QUERY: query}, k, model)[_QUERY]
-        best = self._scorers["passages"].best_pairs(self.documents, query, list(ranking))
-        return [Hit(doc, score, best[doc][0][1]) for doc, score in ranking.items()]
+        return self._hits({_QUERY: query}, k, model, rerank, where, folder, sections=True)[_QUERY]
 
-    def ask(self, statement: str, model: str | Path = ENTAILMENT_MODEL) -> Answer:
-        """Judge a statement by the best documents' closest clauses.
+    def run(
+        self,
+        queries: Mapping[str, str],
+        k: int = 100,
+        model: str | Path | None = None,
+        *,
+        rerank: bool | str = False,
+        where: Where | None = None,
+        folder: Folders | None = None,
+    ) -> Run:
+        """The scores of the best `k` documents for each query. The options are those of `search`.
 
-        `model` is an NLI cross-encoder, or the run folder of a Task 4 system.
+        A query with the id and the text of a document is not its own answer.
         """
-        clauses = {
-            hit.id: self._clause(statement, hit)
-            for hit in self.search(statement, _ASKED_DOCUMENTS)
-            if _coverage(statement, self.documents[hit.id].full) >= _LEAST_COVERAGE
+        found = self._hits(queries, k, model, rerank, where, folder, sections=False)
+        return {query: {hit.id: hit.score for hit in hits} for query, hits in found.items()}
+
+    def _hits(
+        self,
+        queries: Mapping[str, str],
+        k: int,
+        model: str | Path | None,
+        rerank: bool | str,
+        where: Where | None,
+        folder: Folders | None,
+        sections: bool,
+    ) -> dict[str, list[Hit]]:
+        if not 1 <= k <= DEPTH:
+            raise ColieeError(f"The number of results must be between 1 and {DEPTH}, not {k}.")
+        contents, depth = self._contents, max(k, RERANKED * bool(rerank))
+        among = allowed(contents, where, folder)
+        cases = {
+            query: text
+            for query, text in queries.items()
+            if model or contents.passages is None or len(text) > LONGEST_QUESTION
         }
-        if not clauses:
-            return Answer()
-        split = Split({_QUERY: statement}, candidates={_QUERY: Corpus(clauses)}, history=Split({}))
-        run, answers = _judge(str(model)).answer(split)
-        doc = max(answers[_QUERY] or clauses, key=lambda doc: _coverage(statement, clauses[doc]))
-        return Answer(verdict(answers[_QUERY]), max(run[_QUERY].values()), doc, clauses[doc])
+        run = top(ranking.as_cases(contents, cases, among, model), depth) if cases else {}
+        ids = contents.documents["id"].to_pylist() if not sections else []
+        rows = {name: row for row, name in enumerate(ids) if name in queries}
+        found = []
+        for query, text in track(queries.items(), "Searching", len(queries)):
+            if query in cases and (sections or rerank):
+                found.append(ranking.case_hits(contents, text, run[query]))
+            elif query in cases:
+                found.append([(text, Hit(name, score, "")) for name, score in run[query].items()])
+            else:
+                others = among.copy()
+                if query in rows and contents.document(rows[query], "text") == text.strip():
+                    others[rows[query]] = False
+                found.append(ranking.question_hits(contents, text, others, depth, sections, rerank))
+        hits = [[hit for _, hit in own] for own in found]
+        if rerank:
+            default = in_language(loading.RETRIEVAL_MODEL, queries.values())
+            hits = ranking.reranked(found, default if rerank is True else rerank)
+        return {query: own[:k] for query, own in zip(queries, hits, strict=True)}
 
-    def _clause(self, statement: str, hit: Hit) -> str:
-        """An article's closest numbered paragraph; of any other document, its closest passage."""
-        document = self.documents[hit.id]
-        if not (document.caption or document.headings):
-            return hit.passage
-        aligner = Passages(query="whole", document="provisions")
-        pool = Corpus({hit.id: document.text})
-        return squeeze(aligner.best_pairs(pool, statement, [hit.id])[hit.id][0][1])
+    def ask(
+        self,
+        statement: str,
+        model: str | Path | None = None,
+        *,
+        llm: str | server.Server | None = None,
+        llm_model: str | Sequence[str] | None = None,
+        where: Where | None = None,
+        folder: Folders | None = None,
+    ) -> Answer:
+        """Whether the documents support a statement, contradict it, or do not say.
+
+        Args:
+            model: An NLI cross-encoder, or the run folder of a Task 4 system.
+            llm, llm_model: A chat server's address, and which of its models answer or vote.
+            where, folder: As in `search`.
+        """
+        from coliee_hf.search.asking import answer
+        from coliee_hf.system import is_saved
+
+        if not statement.strip():
+            raise ColieeError("The statement is empty.")
+        contents = self._contents
+        if contents.passages is None:
+            contents = _built(contents.entries(), None, words_only=True)
+        if llm and model and not is_saved(model):
+            raise ColieeError("Name an NLI model or a server, and not both.")
+        among = allowed(contents, where, folder)
+        return answer(contents, statement, among, model, server.as_server(llm, llm_model))
 
 
-def _coverage(statement: str, text: str) -> float:
-    _, counts = Analyzer().count([statement, text])
-    asked, present = counts.toarray().T > 0
-    return float(present[asked].mean())
+def _read(source: Source, known: Mapping[str, Entry]) -> tuple[dict[str, Entry], list[str]]:
+    if isinstance(source, Mapping):
+        if odd := [repr(n) for n, d in source.items() if not isinstance(d, str | Document)]:
+            raise ColieeError(f"A document is a text, and these are none: {some(odd)}.")
+        return {str(name): Entry(document) for name, document in Corpus(source).items()}, []
+    unread: list[str] = []
+    entries = read_entries(source, known=known, unread=unread)
+    if unread:
+        log.warning("These files are left out:\n%s", "\n".join(f"  {why}" for why in unread))
+    return entries, unread
 
 
-def _judge(model: str) -> System:
-    if not is_saved(model):
-        return _zero_shot(model)
-    system = System.load(model)
-    if system.shape != "entailment":
-        raise ColieeError(f"{model} does not judge a statement by articles, as Task 4 systems do.")
-    return system
+def _built(
+    entries: dict[str, Entry],
+    earlier: Contents | None,
+    words_only: bool,
+    model: str | Path | None = None,
+    practice: str | Path | None = None,
+) -> Contents:
+    from coliee_hf.search.building import built, with_practice
 
-
-@lru_cache(maxsize=1)
-def _zero_shot(model: str) -> System:
-    return System(name="zero-shot", scorer=CrossEncoder(model=model), cutoff=Cutoff("any", 0.5))
+    if words_only and model:
+        raise ColieeError("An index of words only has no embedding model. Give one or the other.")
+    if practice:
+        entries = with_practice(entries, Path(practice).expanduser())
+    usual = (earlier and earlier.model) or loading.EMBEDDING_MODEL
+    chosen = str(model or in_language(usual, (e.document.text for e in entries.values())))
+    return built(entries, None if words_only else chosen, earlier)

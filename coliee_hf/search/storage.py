@@ -1,82 +1,106 @@
-"""An index on disk: its settings as JSON, its documents as parquet, its postings as safetensors."""
+"""An index on disk: settings as JSON, tables as Arrow files and arrays as `.npy`, all mapped."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
-from scipy.sparse import csr_array
 
-from coliee_hf.config import validated
 from coliee_hf.files import failing_as, read_versioned, write_json
 from coliee_hf.outputs import atomic_directory, recover
 from coliee_hf.portable.errors import ColieeError
-from coliee_hf.scorers import Passages
-from coliee_hf.scorers.base import with_analysis
-from coliee_hf.scorers.combine.passages import PassageIndex
-from coliee_hf.scorers.lexical.postings import Postings, Shard
-from coliee_hf.split import Corpus, Document
+from coliee_hf.search.contents import DOCUMENTS, PASSAGES, WORDS, Contents, undamaged
 
 FORMAT = 2
-_SETTINGS, _DOCUMENTS = "index.json", "documents.parquet"
-_SPARSE = ("data", "indices", "indptr")
+SETTINGS = "index.json"
+_VECTORS, _NEIGHBOURS = "vectors.npy", "vectors.usearch"
 
 
-def save(documents: Corpus, scorers: dict[str, Passages], out: Path) -> None:
-    with atomic_directory(out, "index") as draft:
-        settings = {name: scorer.model_dump(mode="json") for name, scorer in scorers.items()}
-        write_json(draft / _SETTINGS, {"format": FORMAT, "scorers": settings})
-        rows = [
-            {"id": name, "text": d.text, "caption": d.caption, "headings": d.headings}
-            for name, d in documents.items()
-        ]
-        pq.write_table(pa.Table.from_pylist(rows), draft / _DOCUMENTS)
-        for number, scorer in enumerate(scorers.values()):
-            arrays = _arrays(scorer.indexed(documents))
-            with failing_as(f"write the index in {out}"):
-                save_file(arrays, draft / f"{number}.safetensors")
+def save(contents: Contents, out: Path) -> None:
+    with atomic_directory(out, "index") as draft, failing_as(f"write the index in {out}"):
+        arrays = {name: list(own) for name, own in contents.postings.items()}
+        settings = {"scorers": contents.scorers, "model": contents.model, "postings": arrays}
+        write_json(draft / SETTINGS, {"format": FORMAT, **settings})
+        for name, table in {"documents": contents.documents, "passages": contents.passages}.items():
+            if table is not None:
+                with pa.ipc.new_file(str(draft / f"{name}.arrow"), table.schema) as writer:
+                    writer.write_table(table)
+        (draft / "postings").mkdir()
+        for name, own in contents.postings.items():
+            for key, array in own.items():
+                np.save(draft / "postings" / f"{name}.{key}.npy", array)
+        if contents.vectors is not None:
+            np.save(draft / _VECTORS, contents.vectors)
+        if contents.neighbours is not None:
+            contents.neighbours.save(draft / _NEIGHBOURS)
 
 
-def load(folder: Path) -> tuple[Corpus, dict[str, Passages]]:
-    file = recover(folder) / _SETTINGS
+def load(folder: Path) -> Contents:
+    file = recover(folder) / SETTINGS
     if not file.is_file():
         raise ColieeError(f"{folder}: no index here. `coliee index DOCS --out INDEX` makes one.")
     settings = read_versioned(file, FORMAT)
+    with undamaged(folder):
+        contents = (_format_1 if settings["format"] == 1 else _format_2)(folder, settings)
+        contents.place = str(folder)
+        _check_sizes(contents)
+    return contents
+
+
+def _format_2(folder: Path, settings: dict[str, Any]) -> Contents:
+    def table(name: str, schema: pa.Schema) -> pa.Table:
+        found = pa.ipc.open_file(pa.memory_map(str(folder / f"{name}.arrow"))).read_all()
+        found.validate(full=True)
+        if found.schema != schema:
+            raise ValueError(f"its {name} have other columns")
+        return found
+
+    def array(path: Path) -> np.ndarray:
+        return np.asarray(np.load(path, mmap_mode="r"))
+
+    postings = {
+        name: {key: array(folder / "postings" / Path(f"{name}.{key}.npy").name) for key in keys}
+        for name, keys in settings["postings"].items()
+    }
+    contents = Contents(table("documents", DOCUMENTS), settings["scorers"], postings)
+    if WORDS in postings:
+        contents.passages = table("passages", PASSAGES)
+    if settings["model"]:
+        contents.model, contents.vectors = settings["model"], array(folder / _VECTORS)
+    if (folder / _NEIGHBOURS).exists():
+        from usearch.index import Index
+
+        with failing_as(f"read {folder / _NEIGHBOURS}"):
+            contents.neighbours = Index.restore(folder / _NEIGHBOURS, view=True)
+    return contents
+
+
+def _format_1(folder: Path, settings: dict[str, Any]) -> Contents:
+    import pyarrow.parquet as pq
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
+
+    from coliee_hf.config import validated
+    from coliee_hf.scorers import Passages
+    from coliee_hf.scorers.base import with_analysis
+
+    scorers = {
+        name: with_analysis(validated(Passages, table, str(folder)), 1).model_dump(mode="json")
+        for name, table in settings["scorers"].items()
+    }
+    rows = pq.read_table(folder / "documents.parquet").to_pylist()
     try:
-        scorers = {n: validated(Passages, t, str(file)) for n, t in settings["scorers"].items()}
-        if settings["format"] == 1:
-            scorers = {name: with_analysis(scorer, 1) for name, scorer in scorers.items()}
-        rows = pq.read_table(folder / _DOCUMENTS).to_pylist()
-        documents = Corpus(
-            {r["id"]: Document(r["text"], r["caption"], tuple(r["headings"])) for r in rows}
-        )
-        for number, scorer in enumerate(scorers.values()):
-            arrays = load_file(folder / f"{number}.safetensors")
-            documents.derived[scorer.index_key()] = _index(arrays, len(documents))
-    except (SafetensorError, OSError, KeyError, ValueError) as error:
-        raise ColieeError(f"{folder}: the index is damaged ({error}). Index again.") from error
-    return documents, scorers
+        postings = {str(n): load_file(folder / f"{n}.safetensors") for n in range(len(scorers))}
+    except SafetensorError as error:
+        raise ValueError(error) from error
+    return Contents(pa.Table.from_pylist(rows, DOCUMENTS), scorers, postings)
 
 
-def _arrays(found: PassageIndex) -> dict[str, np.ndarray]:
-    postings: Postings = found.index
-    arrays = {"starts": found.starts, "terms": postings.terms, "idf": postings.idf}
-    arrays["widths"] = np.array([shard.weights.shape[1] for shard in postings.shards])
-    for number, shard in enumerate(postings.shards):
-        arrays[f"{number}.terms"] = shard.terms
-        arrays |= {f"{number}.{name}": getattr(shard.weights, name) for name in _SPARSE}
-    return arrays
-
-
-def _index(arrays: dict[str, np.ndarray], size: int) -> PassageIndex:
-    if len(arrays["starts"]) != size + 1 or arrays["starts"][-1] != arrays["widths"].sum():
-        raise ValueError("its postings are those of other documents")
-    shards = []
-    for number, width in enumerate(arrays["widths"]):
-        terms = arrays[f"{number}.terms"]
-        weights = csr_array(tuple(arrays[f"{number}.{n}"] for n in _SPARSE), (len(terms), width))
-        weights.check_format(full_check=True)
-        shards.append(Shard(terms, weights))
-    return PassageIndex(Postings(shards, arrays["terms"], arrays["idf"]), arrays["starts"])
+def _check_sizes(contents: Contents) -> None:
+    for arrays in contents.postings.values():
+        starts = arrays["starts"]
+        if len(starts) != len(contents.documents) + 1 or starts[-1] != arrays["widths"].sum():
+            raise ValueError("its postings are those of other documents")
+    for part in (contents.passages, contents.vectors, contents.neighbours):
+        if part is not None and len(part) != contents.starts[-1]:
+            raise ValueError("its passages are those of other documents")

@@ -10,7 +10,6 @@ from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.utils.extmath import safe_sparse_dot
 
 from coliee_hf.scorers.lexical.terms import Analyzer
 
@@ -20,6 +19,7 @@ U = TypeVar("U")
 _SHARD_CHARACTERS = 16_000_000
 _DENSE_SETUP, _DENSE_STEP = 1.0, 0.02
 """A dense term's cost for each text, in sparse multiplications: once, and for each query."""
+_FEW_QUERIES = 32
 _WORKERS = min(4, os.cpu_count() or 1)
 
 
@@ -90,13 +90,22 @@ class Postings:
                 (left.indices[kept], np.repeat(rows, picked).astype(np.int32)),
             )
             rare = csr_array(entries, (shape[0], len(shard.terms)))
-            scores = safe_sparse_dot(rare, shard.weights, dense_output=True)
+            scores = _dense_product(rare, shard.weights)
             if common.any():
                 scores += left[common].toarray().T @ shard.weights[rows[common]].toarray()
             return scores
 
         blocks = _in_threads(multiply, self.shards)
         return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
+
+
+def _dense_product(left: csr_array, right: csr_array) -> np.ndarray:
+    """scikit-learn's is the faster for many queries, but takes a second to import."""
+    if left.shape[0] <= _FEW_QUERIES:
+        return (left @ right).toarray()
+    from sklearn.utils.extmath import safe_sparse_dot
+
+    return safe_sparse_dot(left, right, dense_output=True)
 
 
 def _find(terms: np.ndarray, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,34 +1,17 @@
 """From texts to term counts."""
 
-import re
-import threading
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import Stemmer
-import xxhash
 from scipy.sparse import csr_array
 
-_UNSPACED = "\u3005\u3040-\u30ff\u3400-\u9fff"  # kana and kanji
-_TOKEN = re.compile(rf"([{_UNSPACED}]+)|([^\W{_UNSPACED}]+)")
-_ACCENT = re.compile("[\u0300-\u036f\xad]")  # and the soft hyphen; not the voicing marks of kana
+from coliee_hf.words import terms_of
+
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-
-STOP_WORDS = frozenset(
-    """a about also an and any are as at be because been being but by can could did do does for
-    from had has have he her him his how i if in into is it its me my of on or our s she should so
-    such than that the their them then there these they this those to upon was we were what when
-    where which while who whom whose with would you your fragment_suppressed
-    citation_suppressed reference_suppressed date_suppressed""".split()  # noqa: SIM905
-)
-
-_local = threading.local()
 
 
 @dataclass(frozen=True)
@@ -64,7 +47,7 @@ class Analyzer:
         words = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
         encoded = words.flatten().dictionary_encode()
         spellings = encoded.dictionary.to_pylist()
-        terms = [_terms(word, self.plain, self.characters, self.analysis) for word in spellings]
+        terms = [terms_of(word, self.plain, self.characters, self.analysis) for word in spellings]
         hashes = np.fromiter(chain.from_iterable(terms), np.uint64)
         vocabulary, ids = np.unique(hashes, return_inverse=True)
         ends = np.cumsum([0, *map(len, terms)], dtype=np.int32)
@@ -88,33 +71,3 @@ class Analyzer:
         vocabulary, ids = np.unique(encoded.dictionary.to_numpy(), return_inverse=True)
         ends = np.concatenate([[0], np.cumsum(keep.sum(axis=1))])[ends]
         return vocabulary, ids[encoded.indices.to_numpy()], ends
-
-
-@lru_cache(maxsize=1 << 19)
-def _terms(spelling: str, plain: bool, characters: int, analysis: int) -> tuple[int, ...]:
-    terms: list[str] = []
-    spelling = unicodedata.normalize("NFKC", spelling).lower()
-    if analysis > 1 and not plain and not spelling.isascii():
-        spelling = unicodedata.normalize(
-            "NFC", _ACCENT.sub("", unicodedata.normalize("NFD", spelling))
-        )
-    for unspaced, word in _TOKEN.findall(spelling):
-        if unspaced:
-            terms += [*unspaced, *_slices(unspaced, 2)]
-        elif len(word) < 2 if plain else word in STOP_WORDS or (word == "will" and analysis == 1):
-            continue
-        elif characters:
-            terms += _slices(f" {word} ", characters) or [word]
-        else:
-            terms.append(word if plain else _stem(word))
-    return tuple(xxhash.xxh3_64_intdigest(term.encode()) for term in terms)
-
-
-def _slices(text: str, size: int) -> list[str]:
-    return [text[start : start + size] for start in range(len(text) - size + 1)]
-
-
-def _stem(word: str) -> str:
-    if not hasattr(_local, "stemmer"):  # a stemmer must not be shared between threads
-        _local.stemmer = Stemmer.Stemmer("english", 0)
-    return _local.stemmer.stemWord(word)

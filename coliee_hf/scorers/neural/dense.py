@@ -84,7 +84,10 @@ class Dense(ModelScorer, Matcher):
         return _summed(self.index(text for texts in own for text in texts), own)
 
     def match(self, index: np.ndarray, queries: Sequence[str]) -> np.ndarray:
-        return self._embed(queries, "query", self._prefixes()[0]) @ index.T
+        return self.embed_queries(queries) @ index.T
+
+    def embed_queries(self, queries: Sequence[str]) -> np.ndarray:
+        return self._embed(queries, "query", self._prefixes()[0])
 
     def _embed(self, texts: Sequence[str], side: "Side", prefix: str | None) -> np.ndarray:
         def compute(missing: list[int]) -> Iterator[tuple[int, bytes]]:

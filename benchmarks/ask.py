@@ -1,0 +1,42 @@
+"""`ask` on model-written statements: python -m benchmarks.ask AILA_FOLDER [choose|report].
+
+The statements in ask_statements.tsv are model-labelled. The licences are Debian's copies.
+"""
+
+import csv
+import sys
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+from scipy.stats import binomtest
+
+from coliee_hf.search import Index
+
+LABELS = {"supported": "Y", "contradicted": "N", "not stated": None}
+
+
+def share(count: int, of: int) -> str:
+    low, high = binomtest(count, of).proportion_ci(method="wilson")
+    return f"{count} of {of}: {count / of:.1%} ({low:.0%}–{high:.0%})"
+
+
+def main(aila: Path, half: str = "report") -> None:
+    @cache
+    def index(source: str) -> Index:
+        licence = Path("/usr/share/common-licenses") / source
+        return Index.build(aila / "Object_statutes" if source == "aila-statutes" else licence)
+
+    with Path(__file__).with_name("ask_statements.tsv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["half"] == half]
+    said = Counter((r["answer"], index(r["source"]).ask(r["statement"]).label) for r in rows)
+    print("| The statement is | Said Y | Said N | Said None |\n|---|---|---|---|")
+    for truth in LABELS:
+        print(f"| {truth} | {' | '.join(str(said[truth, label]) for label in LABELS.values())} |")
+    print("Right:", share(sum(said[pair] for pair in LABELS.items()), len(rows)))
+    unsupported = sum(row["answer"] != "supported" for row in rows)
+    print("Wrong yes:", share(said["contradicted", "Y"] + said["not stated", "Y"], unsupported))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), *sys.argv[2:])

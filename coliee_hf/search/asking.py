@@ -1,0 +1,112 @@
+"""Judging a statement by the clauses that are closest to it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from coliee_hf.models import loading, server
+from coliee_hf.portable.language import language_of
+from coliee_hf.search import judges, vectors
+from coliee_hf.search.clauses import exceptions_to, rules
+from coliee_hf.search.contents import Contents
+from coliee_hf.search.hits import Answer, Clause, Hit, terms
+from coliee_hf.search.questions import WORD_WEIGHT, passage_scores
+from coliee_hf.search.ranking import Match, best_passage, hit
+from coliee_hf.system import is_saved
+
+MODELS = {
+    "en": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    "jp": loading.MULTILINGUAL[loading.ENTAILMENT_MODEL],
+}
+
+_PASSAGES, _CLAUSES, _AROUND = 8, 6, 6
+
+_CLOSE, _NEAR_THE_BEST, _VERY_CLOSE = 0.55, 0.2, 0.75
+"""An NLI model finds contradictions in any unrelated text, so it reads only the close clauses."""
+
+_SUPPORTS, _CONTRADICTS = 0.7, 0.9
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A rule as the model reads it, where it stands, and how close it is to the statement."""
+
+    text: str
+    place: Hit
+    closeness: float
+
+    def cited(self, label: str) -> Clause:
+        return Clause(self.place.id, self.text, self.place.citation, label)
+
+
+def answer(
+    contents: Contents,
+    statement: str,
+    among: np.ndarray,
+    model: str | Path | None,
+    llm: server.Server | None,
+) -> Answer:
+    """A wrong yes is the worst outcome, so one clause that contradicts outweighs any support."""
+    if not (found := _readings(contents, statement, among)):
+        return Answer()
+    least = max(_CLOSE, min(found[0].closeness - _NEAR_THE_BEST, _VERY_CLOSE))
+    read = [each for each in found if llm or each.closeness >= least]
+    texts, name = [each.text for each in read], str(model or MODELS[language_of(statement)])
+    if not read:
+        yes = no = np.zeros(1)
+    elif is_saved(name):
+        with server.using(llm):
+            yes, no = judges.by_system(name, statement, texts).T
+        no[1:] = 0  # its no may mean that a clause is about something else
+    elif llm:
+        yes, no = judges.by_server(llm, statement, texts).T
+    else:
+        yes, no = judges.by_nli(name, statement, texts).T
+    supports, contradicts = (
+        (yes > 0.5, no >= 0.5) if llm else (yes >= _SUPPORTS, no >= _CONTRADICTS)
+    )
+    sides = [("N", contradicts), ("Y", supports)]
+    clauses = [read[said.argmax()].cited(label) for label, said in sides if said.any()]
+    first = clauses[0] if clauses else found[0].cited("")
+    score = float(yes.max() * (1 - no.max() if contradicts.any() else 1))
+    conflict = clauses[1] if clauses[1:] else None
+    return Answer(first.label or None, score, first.id, first.text, first.citation, conflict)
+
+
+def _readings(contents: Contents, statement: str, among: np.ndarray) -> list[Reading]:
+    """The closest first."""
+    scores = passage_scores(contents, statement, among, as_statement=True)
+    found: dict[str, Hit] = {}
+    for row in np.argsort(-scores, kind="stable")[:_PASSAGES].tolist():
+        if not np.isfinite(scores[row]):
+            break
+        document = int(contents.starts.searchsorted(row, "right")) - 1
+        if contents.passages_between(row, row + 1)[0]["order"] < 0:
+            row = best_passage(contents, scores, document)
+        place = hit(contents, Match(document, row, 0.0), statement)
+        for text in _rules(contents, document, row):
+            found.setdefault(text, place)
+    if not found:
+        return []
+    model = vectors.in_language(contents.model or loading.EMBEDDING_MODEL, [statement])
+    own, *others = vectors.of_questions(model, [statement, *found])
+    asked = set(terms(statement))
+    shares = np.array([len(asked & {*terms(text)}) / max(len(asked), 1) for text in found])
+    closeness = (np.array(others) @ own + WORD_WEIGHT * shares).tolist()
+    every = map(Reading, found, found.values(), closeness)
+    return sorted(every, key=lambda reading: -reading.closeness)[:_CLAUSES]
+
+
+def _rules(contents: Contents, document: int, row: int) -> list[str]:
+    start, end = contents.starts[document : document + 2]
+    passages = [p for p in contents.passages_between(start, end) if p["order"] >= 0]
+    lines, at = [[*filter(None, p["text"].split("\n"))] for p in passages], row - start
+    before = [line for own in lines[max(0, at - _AROUND) : at] for line in own]
+    near = before + [line for own in lines[at : at + _AROUND] for line in own]
+    others = [line for number, own in enumerate(lines) if number != at for line in own]
+    exceptions = exceptions_to(passages[at]["section"], others)[:2]
+    own = rules(near, len(before), len(before) + len(lines[at]))
+    titles = passages[at]["titles"].split(". ")
+    stated = (rule for rule in own if terms(rule)[1:] and rule.strip(".") not in titles)
+    return [" ".join([rule, *exceptions]) for rule in stated]

@@ -1,0 +1,97 @@
+import json
+
+import pytest
+from data_files import CODE, write
+from llm_stand_in import ChatServer, prompt_of
+
+from coliee_hf import ColieeError, Index
+from coliee_hf.data import SAMPLE
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def agreements():
+    return Index.build(SAMPLE / "documents")
+
+
+@pytest.mark.parametrize(
+    ("statement", "label", "citation"),
+    [
+        ("The tenant can have a cat.", "Y", "lease.pdf, p. 2, clause 4.2"),
+        ("The tenant is allowed to smoke indoors.", "N", "lease.pdf, p. 2, clause 4.1"),
+        ("The customer can get paid fees refunded.", "N", "services.docx, clause 2.2"),
+        ("The landlord provides a parking space.", None, None),
+    ],
+)
+def test_three_answers(statement, label, citation, agreements):
+    answer = agreements.ask(statement)
+    assert answer.label == label and answer.conflict is None
+    assert answer.citation == citation or label is None
+    assert (answer.score > 0.5) == (label == "Y")
+
+
+def test_ask_says_when_nothing_is_relevant(agreements, coliee, tmp_path):
+    agreements.save(tmp_path)
+    assert "Nothing relevant was found." in coliee("ask", tmp_path, "Zebras have stripes.").out
+
+
+@pytest.mark.parametrize(("age", "label"), [("nineteen", "Y"), ("thirty", "N")])
+def test_a_statute_gives_the_clause(age, label, coliee, tmp_path):
+    code = write(tmp_path, {"code.txt": CODE}) / "code.txt"
+    Index.build(code, words_only=True).save(index := tmp_path / "index")
+    answer = json.loads(coliee("ask", index, f"Full age is reached at {age}.", "--json").out)
+    assert (answer["label"], answer["id"]) == (label, "1")
+    assert answer["clause"] == "A person is of full age at nineteen."
+
+
+@pytest.mark.parametrize("statement", ["The tenant may keep a dog.", "Tenants can have dogs."])
+def test_clauses_that_disagree_never_give_a_yes(statement, coliee, tmp_path):
+    docs = {"lease": "The tenant may keep a dog.", "rules": "Tenants must not keep any animal."}
+    Index.build(docs).save(tmp_path)
+    answer = Index.open(tmp_path).ask(statement)
+    assert (answer.label, answer.id, answer.conflict.id) == ("N", "rules", "lease")
+    assert "disagree" in coliee("ask", tmp_path, statement).out
+
+
+@pytest.mark.parametrize(
+    ("statement", "read"),
+    [
+        ("Subletting is banned.", "The Tenant must not: sublet the Flat"),
+        ("The deposit is returned.", "after the lease ends. However, the Landlord may keep"),
+        (
+            "The supplier's liability is limited.",
+            "twelve months. Clause 4.2 does not apply to fraud",
+        ),
+    ],
+)
+def test_a_clause_is_read_with_its_lead_in_and_exceptions(statement, read, agreements):
+    def reply(request):
+        return "Answer: Y" if read in prompt_of(request) else "Answer: not stated"
+
+    with ChatServer(reply) as server:
+        answer = agreements.ask(statement, llm=server.url)
+    assert answer.label == "Y" and read in answer.clause
+
+
+@pytest.mark.parametrize(
+    ("said", "label"),
+    [("**Answer: Yes**", "Y"), ("Answer: contradicted", "N"), ("answer: Not stated.", None)],
+)
+def test_a_server_gives_each_answer(said, label, agreements, coliee, tmp_path):
+    agreements.save(tmp_path)
+    with ChatServer(lambda _: said, models=[said]) as server:
+        finished = coliee("ask", tmp_path, "Rent is due monthly.", "--llm", server.url, "--json")
+    assert json.loads(finished.out)["label"] == label
+
+
+def test_an_unreadable_reply_is_no_answer(agreements):
+    vague = ChatServer(lambda _: "I wonder about that.", models=["vague"])
+    with vague as server, pytest.raises(ColieeError, match="could be read"):
+        agreements.ask("Rent is due monthly.", llm=server.url)
+
+
+def test_a_task_4_system_can_judge(agreements, fitted):
+    assert agreements.ask("The tenant may keep one cat.", fitted("task4")).label in ("Y", "N")
+    with pytest.raises(ColieeError, match="Task 4"):
+        agreements.ask("The tenant may keep one cat.", fitted("task3-bm25"))
