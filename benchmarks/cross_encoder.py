@@ -16,7 +16,13 @@ from scipy.special import expit, softmax
 
 from benchmarks.timing import race, report, require, timed
 from coliee_hf.data import load
-from coliee_hf.models.loading import ENTAILMENT_MODEL, RETRIEVAL_MODEL, load_config, locate
+from coliee_hf.models.loading import (
+    ENTAILMENT_MODEL,
+    RETRIEVAL_MODEL,
+    load_config,
+    locate,
+    resolved,
+)
 from coliee_hf.recipe import load_recipe
 from coliee_hf.run import top
 from coliee_hf.split import Split
@@ -26,7 +32,7 @@ Pairs = list[tuple[str, str]]
 Predict = Callable[[int, Pairs], list[list[float]]]
 
 _DEFAULTS, _DEFAULT_BATCH = "defaults", 32
-_BATCHES = (1, 2, 4, 8, 16)
+_BATCHES = (1, 4, 16)
 
 
 def shortlisted(split: Split, depth: int) -> Split:
@@ -46,8 +52,9 @@ def retrieval(data: Path) -> None:
 
 
 def entailment(data: Path) -> None:
-    """The questions of H29 with their articles."""
-    split = load("task4", data, 2020).validation
+    """Questions with their articles: enough of them for int8."""
+    split = load("task4", data, 2020).train
+    split = split.select(list(split.gold)[-210:])
     given = split.narrow({query: dict.fromkeys(gold, 0.0) for query, gold in split.gold.items()})
     _compare("coliee-entailment", ENTAILMENT_MODEL, [("task4", given)])
 
@@ -67,9 +74,13 @@ def _peer(python: str, model: str, backend: str) -> Iterator[Predict]:
 
 
 def _compare(kind: str, model: str, inputs: list[tuple[str, Split]]) -> None:
-    pythons = {"float32": sys.executable, "bfloat16": sys.executable}
+    pythons = {"float32": sys.executable}
+    if resolved(None, "auto")[1] == "bfloat16":
+        pythons["bfloat16"] = sys.executable
     if other := os.environ.get("BACKENDS_PYTHON"):
-        pythons |= dict.fromkeys(("onnx", "onnx-int8", "openvino"), other)
+        pythons |= dict.fromkeys(
+            os.environ.get("BACKENDS", "onnx onnx-int8 openvino").split(), other
+        )
     else:
         print("Without BACKENDS_PYTHON, ONNX and OpenVINO are left out.", file=sys.stderr)
     ours = transformers.pipeline(kind)
@@ -96,10 +107,12 @@ def _race(ours: Any, peers: dict[str, Predict], task: str, split: Split) -> None
     }
     for backend, predict in peers.items():
         if backend != "float32":
-            some = pairs[: max(24, len(pairs) // 4)]
+            some = pairs[:: max(1, len(pairs) // 24)]
             size = min(_BATCHES, key=lambda size: timed(partial(predict, size, some))[0])
             ways[f"{backend}, batches of {size}"] = partial(predict, size, pairs)
-    seconds, results = race(ways, 3 if len(rows) > 1 else 15)
+    ours(rows)  # a large job has its model exported, once
+    rounds = int(os.environ.get("ROUNDS", 3)) if len(rows) > 1 else 15
+    seconds, results = race(ways, rounds, warm_up=False)
 
     scores = {name: _probabilities(logits) for name, logits in results.items() if name != "ours"}
     replies = [reply["candidates"] if task == "task4" else reply for reply in results["ours"]]

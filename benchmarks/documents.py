@@ -36,7 +36,9 @@ def convert(cases: list[Path], work: Path) -> None:
         own = [work / "text" / case.name for case in cases[half::2]]
         for start in range(0, len(own), 100):
             command = ["soffice", "--headless", "--convert-to", form, "--outdir", work / "files"]
-            subprocess.run([*command, *own[start : start + 100]], check=True, capture_output=True)
+            subprocess.run(
+                [*map(str, command + own[start : start + 100])], check=True, capture_output=True
+            )
 
 
 def copies(work: Path, times: int) -> Path:

@@ -1,7 +1,7 @@
 """Start-up, a repeated run, and each call that users make."""
 
 import random
-import sys
+import shutil
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -16,14 +16,15 @@ from benchmarks.timing import COLIEE, command, race, report, show, timed
 
 
 def start_up(data: Path) -> None:
-    ways = {
-        "transformers": partial(command, sys.executable, "-c", "import transformers"),
-        "`coliee --help`": partial(command, *COLIEE, "--help"),
-        "`import coliee_hf`": partial(command, sys.executable, "-c", "import coliee_hf"),
-    }
-    seconds, _ = race(ways, 5)
-    for name in list(ways)[1:]:
-        report(name, "`import transformers`", seconds[name], seconds["transformers"])
+    """The sample's run has its models downloaded and exported, and no cached scores."""
+    seconds, _ = race({"help": partial(command, *COLIEE, "--help")}, 5)
+    show("`coliee --help`", median(seconds["help"]))
+    with tempfile.TemporaryDirectory() as cache:
+        run = partial(command, *COLIEE, "run", "task3", cache=Path(cache))
+        run()
+        for kept in ("scores", "stages"):
+            shutil.rmtree(Path(cache, kept), ignore_errors=True)
+        show("`coliee run task3` on the sample", run().seconds)
 
 
 def again(data: Path) -> None:

@@ -5,6 +5,7 @@ can run in another environment. Each line in is a batch size and pairs; each lin
 """
 
 import json
+import os
 import sys
 import tempfile
 
@@ -19,8 +20,9 @@ def load(name: str, backend: str, scratch: str) -> sentence_transformers.CrossEn
     if not backend.endswith("-int8"):
         return model
     model.save_pretrained(scratch)
+    kind = "avx512_vnni" if torch.backends.cpu.get_cpu_capability() == "AVX512" else "avx2"
     sentence_transformers.export_dynamic_quantized_onnx_model(
-        model, "avx512_vnni", scratch, file_suffix="int8"
+        model, kind, scratch, file_suffix="int8"
     )
     return sentence_transformers.CrossEncoder(
         scratch, backend="onnx", model_kwargs={"file_name": "onnx/model_int8.onnx"}
@@ -37,4 +39,5 @@ def serve(name: str, backend: str) -> None:
 
 
 if __name__ == "__main__":
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     serve(*sys.argv[1:])

@@ -21,13 +21,16 @@ def timed(work: Work) -> tuple[float, Any]:
     return time.perf_counter() - started, result
 
 
-def race(ways: Mapping[str, Work], rounds: int) -> tuple[dict[str, list[float]], dict[str, Any]]:
-    """Each way's seconds in each round, and its result. An uncounted round warms up first."""
-    results = {name: work() for name, work in ways.items()}
+def race(
+    ways: Mapping[str, Work], rounds: int, warm_up: bool = True
+) -> tuple[dict[str, list[float]], dict[str, Any]]:
+    """Each way's seconds in each round, and its result. The round that warms up is not counted."""
+    results = {name: work() for name, work in ways.items() if warm_up}
     seconds: dict[str, list[float]] = {name: [] for name in ways}
     for _ in range(rounds):
         for name, work in ways.items():
-            seconds[name].append(timed(work)[0])
+            took, results[name] = timed(work)
+            seconds[name].append(took)
     return seconds, results
 
 

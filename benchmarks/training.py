@@ -9,18 +9,15 @@ import numpy as np
 import transformers
 
 from benchmarks.cross_encoder import shortlisted
-from benchmarks.timing import COLIEE, command, report, timed
+from benchmarks.timing import report, timed
 from coliee_hf.data import load
-from coliee_hf.files import read_json
 from coliee_hf.recipe import load_recipe
 from coliee_hf.scorers import Rerank
 from coliee_hf.training.settings import Settings
 
-_PAPER_F2 = 0.5532
-
 
 def training(data: Path) -> None:
-    """The paper's Task 3 classifier, in seconds a pair; and the time to the paper's F2."""
+    """The paper's Task 3 classifier, in seconds a pair."""
     years = load("task3", data, 2020)
     recipe = load_recipe("jnlp/task3-bert", ["epochs=1", "limit=256"]).scorer
     assert isinstance(recipe, Rerank)
@@ -58,19 +55,3 @@ def training(data: Path) -> None:
             [theirs],
             note,
         )
-
-        out = Path(scratch) / "run"
-        quick = command(
-            *COLIEE, "run", "task3-lexical", "--data", data, "--year=2020", "--out", out
-        ).seconds
-        f2 = read_json(out / "metrics.json")["f2"]
-    # The paper's best Task 3 system is two classifiers, each 3 epochs on 150 pairs a question.
-    questions = len(years.train.queries) + len(years.validation.queries)
-    note = f"F2 {f2:.4f} against the paper's {_PAPER_F2}; its training alone, projected"
-    report(
-        "Time to the paper's Task 3 F2",
-        "jnlp/task3-ensemble",
-        [quick],
-        [2 * 3 * 150 * questions * ours],
-        note,
-    )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import tomli_w
-from pydantic import Field, NonNegativeInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from coliee_hf.config import Config, Size, unknown, validated
 from coliee_hf.files import read_text
@@ -35,7 +35,14 @@ class Recipe(Config):
     Attributes:
         task: Only a recipe that pretrains on a corpus can do without.
         cutoff: Without one, the recipe trains its model and answers nothing.
+        name, description: For the run's folder, its report and its card.
+        scorer: A table with a `kind`.
+        corpus: Legal text to pretrain on: a folder, a file, a table or a `datasets` name.
+        report_to: Where the `Trainer` logs, such as "wandb".
         folds: If set, tune on out-of-fold scores of all earlier queries, and not on validation.
+        half_life: In tuning, a query counts half as much as the one that is so many later.
+        answers: Set the cutoff so that an earlier query gets this many documents on average, in the
+            place of tuning it. It is for a year that will have more right answers than they had.
         refit: After tuning, fit again with the validation queries included.
         trials: Lists of `KEY=VALUE` settings. Each is fitted, and the best on validation is kept.
         size: `small` and `tiny` scale the work down. `scaled_to` records that it was done.
@@ -49,6 +56,8 @@ class Recipe(Config):
     scorer: AnyScorer
     cutoff: Cutoff | None = None
     folds: NonNegativeInt = 0
+    half_life: PositiveInt | None = None
+    answers: float | None = Field(None, ge=1)
     refit: bool = False
     trials: tuple[tuple[str, ...], ...] = ()
     seed: int = Field(0, ge=0, lt=2**31)
@@ -66,6 +75,10 @@ class Recipe(Config):
             raise ValueError('the cutoff of kind "any" goes with task4, and task4 with no other')
         if isinstance(self.scorer, Joint) != (self.task == JOINT):
             raise ValueError(f'the scorer of kind "joint" goes with {JOINT}, which takes no other')
+        if self.answers and (
+            not self.cutoff or self.cutoff.value is not None or self.task == "task4"
+        ):
+            raise ValueError("answers sets a cutoff that selects documents and has no value")
         if self.folds == 1:
             raise ValueError("folds is 0, to tune on validation, or at least 2")
 

@@ -116,15 +116,24 @@ def clauses(article: str, analysis: Analysis = 2) -> list[str]:
     return found
 
 
+def citations(text: str, apart: int) -> list[re.Match[str]]:
+    """A text's citations, less those that start within `apart` characters of an earlier one."""
+    found: list[re.Match[str]] = []
+    for citation in _CITATION.finditer(text):
+        is_apart = not found or citation.start() - found[-1].start() > apart
+        found += [citation] * (is_apart and "DATE_" not in citation.group())
+    return found
+
+
+def around(citation: re.Match[str], before: int, after: int) -> str:
+    """So many characters on each side of a citation, without any placeholder."""
+    text = citation.string[max(0, citation.start() - before) : citation.end() + after]
+    return PLACEHOLDER.sub(" ", text)
+
+
 def citation_contexts(text: str, size: int) -> list[str]:
     """The `size` characters round each citation. Close neighbours share one context."""
-    found, last = [], -size
-    for citation in _CITATION.finditer(text):
-        if citation.start() - last > size // 4 and "DATE_" not in citation.group():
-            last = citation.start()
-            around = text[max(0, last - size // 2) : citation.end() + size // 2]
-            found.append(PLACEHOLDER.sub(" ", around))
-    return found
+    return [around(citation, size // 2, size // 2) for citation in citations(text, size // 4)]
 
 
 View = Literal[

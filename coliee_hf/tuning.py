@@ -1,10 +1,11 @@
 """Fitting a recipe on earlier years, and choosing there the values that it leaves open."""
 
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 import numpy as np
 
-from coliee_hf.evaluation.evaluating import labelled
+from coliee_hf.evaluation.evaluating import evaluate, labelled
 from coliee_hf.portable.cutoffs import Cutoff
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.recipe import Recipe
@@ -72,14 +73,15 @@ def fit_and_tune(recipe: Recipe, data: Data, settings: Settings) -> tuple[Scorer
         raise ColieeError(f"The earlier {data.task} queries have no labels to tune on.")
     which = "held-out training" if reports_only(data) else "validation"
     which = f"earlier queries, in {recipe.folds} folds" if recipe.folds else f"{which} queries"
-    return scorer, _tune(task, recipe.cutoff, held, tuning, f"{len(tuning.queries)} {which}")
+    return scorer, _tune(task, recipe, held, tuning, f"{len(tuning.queries)} {which}")
 
 
 def _tune(
-    task: Task, cutoff: Cutoff, held_out: list[tuple[Scorer, Split]], gold: Split, queries: str
+    task: Task, recipe: Recipe, held_out: list[tuple[Scorer, Split]], gold: Split, queries: str
 ) -> Tuned:
     """Score each split with the scorer that was not fitted on it, and choose on all of them."""
-    results = []
+    results, cutoff = [], recipe.cutoff
+    assert cutoff is not None
     for number, scorers in enumerate(zip(*(s.variants() for s, _ in held_out), strict=True)):
         run: Run = {}
         verdicts: dict[str, str] = {}
@@ -90,8 +92,14 @@ def _tune(
         tried = [replace(cutoff, value=value) for value in _values(cutoff, head)]
         measured = [task.measures(_answers(c, head), None, gold, verdicts) for c in tried]
         values = [own[task.measure] for own in measured]
-        if verdicts:  # as the organisers rank: F2 only breaks ties
+        if recipe.answers:
+            at, tried = len(tried), [*tried, _giving(recipe.answers, tried, head)]
+            values.append(task.official(_answers(tried[at], head), gold, verdicts))
+        elif verdicts:  # as the organisers rank: F2 only breaks ties
             at = max(range(len(tried)), key=lambda at: (values[at], measured[at]["f2"]))
+        elif recipe.half_life:
+            recent = [_recent(task, _answers(c, head), gold, recipe.half_life) for c in tried]
+            at = _peak(recent, smooth=cutoff.kind != "top")
         else:
             at = _peak(values, smooth=cutoff.kind != "top")
         chosen = cutoff if cutoff.value is not None else tried[at]
@@ -100,6 +108,27 @@ def _tune(
         sweep = {str(c): curve[c] for c in sorted(curve, key=lambda c: c.value or 0)}
         results.append(Tuned(number, chosen, value, sweep, run, verdicts or None, queries))
     return results[_peak([result.value for result in results], smooth=True)]
+
+
+def _recent(task: Task, answers: Answers, gold: Split, half_life: int) -> float:
+    """The task's measure, with more weight on the later queries."""
+    scores = evaluate(task.measure, answers, gold)[task.measure]
+    weights = 0.5 ** (np.arange(len(scores.parts))[::-1] / half_life)
+    return float(weights @ scores.parts / (weights @ scores.wholes))
+
+
+def _giving(wanted: float, tried: list[Cutoff], run: Run) -> Cutoff:
+    """The cutoff whose mean number of answers is nearest to the wanted one."""
+    cutoff = tried[0]
+    if cutoff.kind == "expected-f":  # the usual temperatures give short answers only
+        tried = [replace(cutoff, value=(cutoff.value or 1) * 1.04**n) for n in range(250)]
+    counts = np.array([fmean(map(len, _answers(each, run).values())) for each in tried])
+    if counts.max() < wanted - 0.5:
+        raise ColieeError(
+            f"This system gives at most {counts.max():.1f} answers a query, and not {wanted:g}. "
+            "Raise its depth, or cutoff.at_most."
+        )
+    return tried[int(abs(counts - wanted).argmin())]
 
 
 def _answers(cutoff: Cutoff, run: Run) -> Answers:

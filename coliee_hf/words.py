@@ -27,7 +27,7 @@ _local = threading.local()
 def terms_of(
     spelling: str, plain: bool = False, characters: int = 0, analysis: int = 2
 ) -> tuple[int, ...]:
-    """`Analyzer` explains the options."""
+    """The BM25 and TF-IDF scorers explain the options."""
     terms: list[str] = []
     spelling = unicodedata.normalize("NFKC", spelling).lower()
     if analysis > 1 and not plain and not spelling.isascii():

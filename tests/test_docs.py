@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -47,3 +48,9 @@ def test_the_notebook_page_starts_short_and_writes_no_file(tmp_path, monkeypatch
     exec(code, {})
     assert len(code.splitlines()) < 20 and not list(tmp_path.iterdir())
     assert re.search(r"(?s)theirs.*fused.*\bp\b", capsys.readouterr().out)
+
+
+@pytest.mark.slow
+def test_the_reference_is_that_of_the_code():
+    reference = runpy.run_path(str(ROOT / "docs/make_reference.py"))["reference"]()
+    assert (ROOT / "docs/reference.md").read_text() == reference, "python docs/make_reference.py"

@@ -2,11 +2,14 @@
 
 import numpy as np
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from coliee_hf import Corpus, Document, Split
 from coliee_hf.scorers import (
     CaseFacts,
+    Citing,
     Coverage,
+    Hubness,
     Precedents,
     Residual,
     Structure,
@@ -111,3 +114,54 @@ def test_coverage_is_the_share_of_a_caption_that_the_query_has():
     pool = Corpus({"a": Document("x", "Pledge Interest"), "b": Document("y", "Pledge")})
     ranking = Coverage(field="caption", smoothing=0).score(Split({"q": "pledge pledge"}, pool))["q"]
     assert ranking == pytest.approx({"b": 1, "a": np.log(1.5) / np.log(4.5)})
+
+
+def test_a_candidates_removed_citations_can_be_kept_from_the_ranker():
+    pool = Corpus(
+        {
+            "marked": "It is so <FRAGMENT_SUPPRESSED>.",
+            "plain": "It is so A v. B, 12 S.C.R. 3344."[:31],
+        }
+    )
+    split = Split({"q": "A claim."}, pool)
+    for marks in (True, False):
+        found = features(CaseFacts(candidate_marks=marks), split)
+        assert (found["marked"] != found["plain"]) == marks
+
+
+def test_citing_knows_the_quotation_the_paragraph_and_the_judge():
+    rule = "a keeper may follow his own swarm onto any open land"
+    pool = {
+        "cited": f"[1] Verrow, J.: Begun.\n[2] Here {rule}.\n[3] So ordered.",
+        "elsewhere": f"[1] Quill, J.: Begun.\n[2] So ordered.\n[3] Here {rule}.",
+        "reworded": "[1] Begun.\n[2] Open land: swarm, keeper.\n[3] So ordered.",
+        "other": "[1] Begun.\n[2] The rent is due.\n[3] So ordered.",
+    }
+    query = f'As Justice Verrow held in <FRAGMENT_SUPPRESSED> at para. 2: "{rule}".'
+    found = features(Citing(), Split({"q": query}, Corpus(pool)))
+    fit, _, _, quoted, _, pinpoint, _, named = (
+        {d: row[n] for d, row in found.items()} for n in range(8)
+    )
+    assert fit["cited"] > fit["reworded"] > fit["other"]
+    assert quoted["cited"] == quoted["elsewhere"] > quoted["reworded"] == 0
+    assert (pinpoint["cited"], pinpoint["elsewhere"]) == (1, 0)
+    assert [name for name in named if named[name]] == ["cited"]
+    assert len(features(Citing(), Split({"q": ""}, Corpus(pool)))["other"]) == len(found["other"])
+
+
+def test_hubness_agrees_with_scikit_learn():
+    texts = [
+        "rent land gift",
+        "rent loan debt",
+        "rent swarm hive",
+        "gift land will",
+        "debt loan pledge",
+    ]
+    vectors = TfidfVectorizer(ngram_range=(1, 2)).fit(texts)
+    among, own = (vectors.transform(t) @ vectors.transform(texts).T for t in (texts, ["rent land"]))
+    among, own = among.toarray() * (1 - np.eye(5)), own.toarray()[0]
+    expected = np.column_stack([own - among.mean(0), among.mean(0), np.log1p((among > own).sum(0))])
+    found = features(
+        Hubness(), Split({"q": "rent land"}, Corpus(dict(zip("abcde", texts, strict=True))))
+    )
+    assert np.array([*found.values()]) == pytest.approx(expected, abs=1e-5)

@@ -229,6 +229,7 @@ def test_the_contributions_of_a_score_add_up_to_it(name):
 
 
 def test_none_removes_a_part_or_a_stage():
-    recipe = load_recipe("task2", ["parts.sentences=none", "stages.weak=none", "size=tiny"])
+    recipe = load_recipe("task2", ["parts.sentences=none", "size=tiny"])
     assert "sentences" not in recipe.scorer.second.parts
-    assert list(recipe.scorer.second.parts["reranker"].stages) == ["labels"]
+    recipe = load_recipe("jnlp/task2-bmwt", ["stages.weak=none", "size=tiny"])
+    assert list(recipe.scorer.parts["supporting"].stages) == ["labels"]

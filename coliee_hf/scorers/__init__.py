@@ -11,6 +11,8 @@ from coliee_hf.scorers.combine.passages import Passages
 from coliee_hf.scorers.combine.ranker import Ranker
 from coliee_hf.scorers.combine.rerank import FirstStage, Rerank
 from coliee_hf.scorers.features.cases import CaseFacts
+from coliee_hf.scorers.features.citing import Citing
+from coliee_hf.scorers.features.hubness import Hubness
 from coliee_hf.scorers.features.precedents import Precedents
 from coliee_hf.scorers.features.residual import Residual
 from coliee_hf.scorers.features.statements import Statements
@@ -28,6 +30,7 @@ __all__ = [
     "Aligned",
     "AnyScorer",
     "CaseFacts",
+    "Citing",
     "Context",
     "Coverage",
     "CrossEncoder",
@@ -37,6 +40,7 @@ __all__ = [
     "FirstStage",
     "Function",
     "Fusion",
+    "Hubness",
     "Joint",
     "LanguageModel",
     "Passages",

@@ -21,8 +21,9 @@ class Ranker(Scorer):
     """Learns how to combine `parts`. A fine-tuned part gives it out-of-fold scores to learn from.
 
     Attributes:
-        learner: `listwise`: linear, by softmax over each query's documents. `trees`: LightGBM, as
-            log-odds of relevance. `verdict`: linear, as log-odds of the query's label being Y.
+        learner: `listwise`: linear, by softmax over each query's documents. `pointwise`: linear, as
+            each document's own log-odds of relevance. `trees`: the same by LightGBM. `verdict`:
+            linear, as log-odds of the query's label being Y.
         relative: Also give each feature as a z-score among the query's documents.
         penalty: The strength of the linear learners' L2 penalty.
         folds: For the fine-tuned parts.
@@ -31,7 +32,7 @@ class Ranker(Scorer):
 
     kind: Literal["ranker"] = "ranker"
     parts: dict[str, AnyScorer] = Field(min_length=1)
-    learner: Literal["listwise", "trees", "verdict"] = "listwise"
+    learner: Literal["listwise", "pointwise", "trees", "verdict"] = "listwise"
     relative: bool = False
     penalty: PositiveFloat = 10.0
     rounds: PositiveInt = 300

@@ -20,7 +20,7 @@ _JUDGE = re.compile(
 _LATEST_YEAR = 2040
 
 
-class _Facts(NamedTuple):
+class Facts(NamedTuple):
     year: float
     judge: str
     length: float
@@ -28,18 +28,35 @@ class _Facts(NamedTuple):
     fingerprint: str
 
 
-def _facts(case: str) -> _Facts:
+def facts_of(case: str) -> Facts:
     """The latest year in the reasons stands for the date of the decision."""
     body = reasons(case)
-    years = [year for year in map(int, _YEAR.findall(body)) if year < _LATEST_YEAR]
     judge = _JUDGE.search(body[:80])
-    return _Facts(
-        max(years, default=np.nan),
+    return Facts(
+        max(years_in(body), default=np.nan),
         judge[1] or judge[2] if judge else "",
         np.log1p(len(body)),
         np.log1p(body.count("_SUPPRESSED")),
         digest(body[:2000]),
     )
+
+
+def facts_of_all(pool: Corpus) -> Facts:
+    """Each field is an array, with a value for each case."""
+
+    def columns() -> Facts:
+        facts = (facts_of(case.text) for case in pool.values())
+        return Facts._make(map(np.array, zip(*facts, strict=True)))
+
+    return pool.derive("case facts", columns)
+
+
+def judges_in(text: str) -> list[str]:
+    return [a or b for a, b in _JUDGE.findall(text)]
+
+
+def years_in(text: str) -> list[int]:
+    return [year for year in map(int, _YEAR.findall(text)) if year < _LATEST_YEAR]
 
 
 class CaseFacts(PoolScorer):
@@ -48,21 +65,26 @@ class CaseFacts(PoolScorer):
     They are: the years between the two; the candidate's year; its number of copies; whether it is
     a copy of the query; whether the query names its judge, and how rare that judge is; whether one
     judge wrote both; and the length and number of citations of each.
+
+    Attributes:
+        candidate_marks: Count the candidate's removed citations too. The organisers remove them
+            from some files only, so this tells how a pool was made, and nothing of the law.
     """
 
     kind: Literal["case-facts"] = "case-facts"
+    candidate_marks: bool = True
 
     def measure(self, split: Split, pool: Corpus, queries: list[str]) -> Iterator[np.ndarray]:
-        facts = pool.derive("case facts", lambda: [_facts(case.text) for case in pool.values()])
-        years, judges, lengths, citations, prints = map(np.array, zip(*facts, strict=True))
+        years, judges, lengths, citations, prints = map(np.asarray, facts_of_all(pool))
         copies, written = Counter(prints), Counter(judges)
         twins = np.array([copies[fingerprint] for fingerprint in prints])
         rarity = np.log([len(pool) / written[judge] for judge in judges])
         for query in queries:
-            own = _facts(split.queries[query])
+            own = facts_of(split.queries[query])
             body = PLACEHOLDER.sub("", reasons(split.queries[query]))
-            named = np.isin(judges, [a or b for a, b in _JUDGE.findall(body[80:])])
+            named = np.isin(judges, judges_in(body[80:]))
             columns = [own.year - years, years, twins, prints == own.fingerprint, named * rarity]
-            columns += [(judges == own.judge) & (judges != ""), lengths, citations]
+            columns += [(judges == own.judge) & (judges != ""), lengths]
+            columns += [citations] * self.candidate_marks
             columns += [np.full(len(pool), value) for value in (own.length, own.citations)]
             yield np.nan_to_num(np.column_stack(columns))

@@ -18,12 +18,8 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 class Analyzer:
     """What counts as a term. Japanese, which has no spaces, gives characters and their pairs.
 
-    Attributes:
-        plain: scikit-learn's default: lower-cased words of two characters or more. Otherwise
-            accents and stop words go, and the rest are stemmed.
-        ngrams: The lengths of the word sequences that count: (1, 2) is words and word pairs.
-        characters: If set, terms are a word's character sequences of this length.
-        analysis: See `text.Analysis`.
+    `weighting.Lexical` explains the fields. `plain` is scikit-learn's default: lower-cased words of
+    two characters or more.
     """
 
     plain: bool = False

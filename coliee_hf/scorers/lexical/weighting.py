@@ -17,7 +17,13 @@ if TYPE_CHECKING:  # SciPy and Arrow load only when scores are not in the cache
 
 
 class Lexical(TextScorer, Matcher):
-    """A weighted dot product of term counts. `terms.Analyzer` explains the fields."""
+    """A weighted dot product of term counts.
+
+    Attributes:
+        plain: Keep stop words and accents, and do not stem.
+        ngrams: The lengths of the word sequences that count: [1, 2] is words and word pairs.
+        characters: If set, terms are a word's character sequences of this length.
+    """
 
     plain: bool = False
     ngrams: tuple[PositiveInt, ...] = Field((1,), min_length=1)
