@@ -7,7 +7,6 @@ import pytest
 import torch
 import transformers
 from sentence_transformers import SentenceTransformer
-from sklearn.metrics.pairwise import cosine_similarity
 
 from coliee_hf import Corpus, Split
 from coliee_hf.models.loading import locate
@@ -155,10 +154,3 @@ def test_many_batches_score_as_one_thread_does_and_leave_the_threads_alone():
         torch.set_num_threads(before)
     assert runs[1] == pytest.approx(runs[0], abs=1e-6)
     assert np.ptp([*runs[0].values()]) > 1e-4
-
-
-def test_centred_embeddings_are_cosines_about_the_collections_mean(tiny):
-    texts, plain = [*DOCS.values(), "A swarm."], Dense(model=str(tiny))
-    vectors, (query,) = plain.index(texts), plain.embed_queries([QUERY])
-    expected = cosine_similarity([query - vectors.mean(0)], vectors - vectors.mean(0))
-    assert plain.replace(centre=True).match(vectors, [QUERY]) == pytest.approx(expected, abs=1e-4)

@@ -318,3 +318,18 @@ def test_a_japanese_question_to_an_english_index_goes_by_its_words(agreements):
         Index.open(agreements).search("この契約の plumbing は誰が直すのですか")[0].section
         == "clause 5.1"
     )
+
+
+@pytest.mark.slow
+def test_a_table_whose_index_would_not_fit_is_refused_before_it_is_read(tmp_path):
+    resource = pytest.importorskip("resource")
+    with (tmp_path / "large.csv").open("wb") as file:
+        file.truncate(700 << 20)
+    command = [sys.executable, "-c", "from coliee_hf.cli import main; main()", "index", file.name]
+    finished = subprocess.run(
+        [*command, "--out", tmp_path / "index"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (6 * 10**9, 6 * 10**9)),
+        capture_output=True,
+        text=True,
+    )
+    assert "about 8.8 GB of memory to build, and there are 6.0 GB" in finished.stderr

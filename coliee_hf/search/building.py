@@ -17,6 +17,7 @@ from coliee_hf.scorers import BM25, Fusion, Passages
 from coliee_hf.search import vectors
 from coliee_hf.search.contents import DOCUMENTS, PASSAGES, WORDS, Contents, arrays_of
 from coliee_hf.search.passages import Passage, passages_of
+from coliee_hf.search.room import check_room
 from coliee_hf.split import Corpus, Document, Split
 
 _WORDS = BM25(k1=1.2, b=0.4)
@@ -26,6 +27,7 @@ def built(entries: Mapping[str, Entry], model: str | None, earlier: Contents | N
     """With no embedding `model`, the index has words only."""
     if not entries:
         raise ColieeError("There are no documents to index.")
+    check_room(sum(len(entry.document.text) for entry in entries.values()))
     passages, starts, sources = _passages(entries, earlier)
     corpus = Corpus({name: entry.document for name, entry in entries.items()})
     fusion = load_recipe("search").scorer

@@ -238,6 +238,10 @@ def _read(source: Source, known: Mapping[str, Entry]) -> tuple[dict[str, Entry],
         if odd := [repr(n) for n, d in source.items() if not isinstance(d, str | Document)]:
             raise ColieeError(f"A document is a text, and these are none: {some(odd)}.")
         return {str(name): Entry(document) for name, document in Corpus(source).items()}, []
+    from coliee_hf.search.room import check_room
+
+    if (path := Path(source).expanduser()).suffix.lower() in (".csv", ".tsv") and path.is_file():
+        check_room(path.stat().st_size)
     unread: list[str] = []
     entries = read_entries(source, known=known, unread=unread)
     if unread:

@@ -37,16 +37,11 @@ class Dense(ModelScorer, Matcher):
 
     With no prefixes given, a model gets the prompts in its own config, or else those that its
     family was trained with: "query: " and "passage: " for E5.
-
-    Attributes:
-        centre: Take the collection's mean vector from every vector first. What all of its texts
-            share, such as being law, then counts for nothing.
     """
 
     kind: Literal["dense"] = "dense"
     query_prefix: str | None = None
     document_prefix: str | None = None
-    centre: bool = False
 
     def scaled(self, size: Size) -> Self:
         return self.replace(model=loading.TINY if size == "tiny" else loading.EMBEDDING_MODEL)
@@ -89,10 +84,7 @@ class Dense(ModelScorer, Matcher):
         return _summed(self.index(text for texts in own for text in texts), own)
 
     def match(self, index: np.ndarray, queries: Sequence[str]) -> np.ndarray:
-        vectors = self.embed_queries(queries)
-        if self.centre:
-            vectors, index = (_unit(own - index.mean(axis=0)) for own in (vectors, index))
-        return vectors @ index.T
+        return self.embed_queries(queries) @ index.T
 
     def embed_queries(self, queries: Sequence[str]) -> np.ndarray:
         return self._embed(queries, "query", self._prefixes()[0])
@@ -111,7 +103,7 @@ class Dense(ModelScorer, Matcher):
                 yield from zip(chunk, (vector.tobytes() for vector in sums), strict=True)
 
         code = digest_source("scorers/neural/dense.py", "models/embedders.py")
-        shared = digest(code, self.replace(centre=False).identity(), side, repr(prefix))
+        shared = digest(code, self.identity(), side, repr(prefix))
         keys = [digest(shared, text) for text in texts]
         stored = cached(
             keys, lambda missing: track(compute(missing), "texts", len(missing)), self.cacheable
@@ -127,10 +119,5 @@ def _windows(text: str, length: float) -> list[str]:
 
 def _summed(vectors: np.ndarray, groups: list[list[str]]) -> np.ndarray:
     """The unit vector of each group's sum."""
-    return _unit(
-        np.add.reduceat(vectors.astype(np.float32), np.cumsum([0, *map(len, groups[:-1])]))
-    )
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
+    sums = np.add.reduceat(vectors.astype(np.float32), np.cumsum([0, *map(len, groups[:-1])]))
+    return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(min=1e-12)
