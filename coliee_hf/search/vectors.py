@@ -13,7 +13,7 @@ from coliee_hf.portable.language import language_of
 from coliee_hf.progress import track
 from coliee_hf.scorers import Dense
 
-MOST_SCANNED = 500_000
+MOST_SCANNED = 400_000
 """An exact scan of this many vectors takes about 100 ms. More get a USearch index."""
 
 _NEAREST, _CHUNK = 4000, 20_000

@@ -62,6 +62,8 @@ _METHODS = {
     "structure": "the Code's structure",
     "wording": "rules on negation and conditions",
     "case-facts": "dates and judges",
+    "citing": "the fit to each citation",
+    "hubness": "closeness to other cases",
     "run-file": "another system's run",
     "ranker": "a learned combination",
     "fusion": "score fusion",
