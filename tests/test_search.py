@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import pytrec_eval
 from data_files import CODE, CODE_JP, write
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.numpy import load_file, save_file
 
 from coliee_hf import ColieeError, Index
 from coliee_hf.data import SAMPLE, formats
@@ -333,3 +335,22 @@ def test_a_table_whose_index_would_not_fit_is_refused_before_it_is_read(tmp_path
         text=True,
     )
     assert "about 8.8 GB of memory to build, and there are 6.0 GB" in finished.stderr
+
+
+def test_vectors_of_a_model_that_has_changed_are_never_used(tiny, tmp_path):
+    model = shutil.copytree(tiny, tmp_path / "model")
+    index = Index.build(DOCS, model=model)
+    assert index.search("swarm")
+    weights = load_file(model / "model.safetensors")
+    save_file(
+        {n: w[..., ::-1].copy() for n, w in weights.items()},
+        model / "model.safetensors",
+        {"format": "pt"},
+    )
+    with pytest.raises(ColieeError, match="has changed"):
+        index.search("swarm")
+    assert index.update(DOCS).search("swarm") == Index.build(DOCS, model=model).search("swarm")
+
+
+def test_reranking_nothing_finds_nothing(tiny):
+    assert by_words(DOCS).search("zebra", rerank=str(tiny)) == []

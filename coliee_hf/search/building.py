@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from coliee_hf.data.collection import Entry
 from coliee_hf.data.practice import Practice
+from coliee_hf.models.loading import fingerprint
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.progress import track
 from coliee_hf.recipe import load_recipe
@@ -45,7 +46,9 @@ def built(entries: Mapping[str, Entry], model: str | None, earlier: Contents | N
     )
     if model:
         contents.model = vectors.pinned(model)
-        known = earlier.vectors if earlier and earlier.model == contents.model else None
+        contents.fingerprint = fingerprint(contents.model)
+        is_same = earlier and earlier.fingerprint == contents.fingerprint
+        known = earlier.vectors if earlier and is_same else None
         is_new = (sources < 0) | (known is None)
         new = vectors.of_passages(contents.model, [*_texts(passages.filter(is_new))])
         contents.vectors = new if known is None else known[sources]

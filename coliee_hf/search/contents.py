@@ -45,6 +45,7 @@ class Contents:
         scorers: The settings of those that compare whole cases, by name.
         postings: Theirs in the same order, and under `WORDS` the BM25 weights of the passages.
         model: The embedding model, if there are `vectors`: one for each passage.
+        fingerprint: That of the model's files.
         neighbours: A USearch index of the vectors, if they are too many to scan.
     """
 
@@ -53,6 +54,7 @@ class Contents:
     postings: dict[str, Arrays]
     passages: pa.Table | None = None
     model: str | None = None
+    fingerprint: str | None = None
     vectors: np.ndarray | None = None
     neighbours: Any = None
     place: str = field(default="This index", compare=False)

@@ -10,6 +10,8 @@ from collections import Counter
 
 import numpy as np
 
+from coliee_hf.models.loading import fingerprint
+from coliee_hf.portable.errors import ColieeError
 from coliee_hf.search import vectors
 from coliee_hf.search.contents import SPARSE, WORDS, Contents
 from coliee_hf.search.hits import terms
@@ -66,6 +68,8 @@ def passage_scores(
     model = contents.model if terms(question) else None
     if not model or contents.vectors is None or not vectors.reads(model, question):
         return np.where(kept & ((words > 0) | bool(quoted)), words, -np.inf)
+    if fingerprint(model) != contents.fingerprint:
+        raise ColieeError(f"The model {model} has changed since it made this index. Index again.")
     (vector,) = vectors.of_questions(model, [question])
     cosines = vectors.cosines(vector, contents.vectors, contents.neighbours, words, kept)
     kept &= (cosines + words >= _RELATED) | bool(quoted)

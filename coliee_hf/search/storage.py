@@ -20,7 +20,9 @@ def save(contents: Contents, out: Path) -> None:
     with atomic_directory(out, "index") as draft, failing_as(f"write the index in {out}"):
         arrays = {name: list(own) for name, own in contents.postings.items()}
         settings = {"scorers": contents.scorers, "model": contents.model, "postings": arrays}
-        write_json(draft / SETTINGS, {"format": FORMAT, **settings})
+        write_json(
+            draft / SETTINGS, {"format": FORMAT, "fingerprint": contents.fingerprint, **settings}
+        )
         for name, table in {"documents": contents.documents, "passages": contents.passages}.items():
             if table is not None:
                 with pa.ipc.new_file(str(draft / f"{name}.arrow"), table.schema) as writer:
@@ -67,6 +69,7 @@ def _format_2(folder: Path, settings: dict[str, Any]) -> Contents:
         contents.passages = table("passages", PASSAGES)
     if settings["model"]:
         contents.model, contents.vectors = settings["model"], array(folder / _VECTORS)
+        contents.fingerprint = settings["fingerprint"]
     if (folder / _NEIGHBOURS).exists():
         from usearch.index import Index
 
