@@ -240,7 +240,7 @@ def test_a_saved_system_needs_no_network(fitted, coliee, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("trap", ["code", "pickle", "modules", "path"])
 def test_a_strangers_system_runs_no_code(trap, fitted, coliee, tmp_path):
-    model = shutil.copytree(fitted("task3") / "model", tmp_path / "model")
+    model = shutil.copytree(fitted("task3-large") / "model", tmp_path / "model")
     for part in model.glob("parts/*"):
         (part / "trap.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
         config = json.loads((part / "config.json").read_text())

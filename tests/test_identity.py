@@ -137,7 +137,9 @@ def test_a_saved_system_is_never_tested_on_what_trained_it(tmp_path, text):
 
 
 def test_task2_runs_on_short_documents_without_its_mining_stage(tmp_path, caplog):
-    result = conduct("task2", collection(tmp_path, range(20)), settings=["size=tiny"])
+    mining = {"second": {"parts": {"reranker": {"stages": {"weak": {"kind": "weak-pairs"}}}}}}
+    recipe = {"extends": "task2", "scorer": mining}
+    result = conduct(recipe, collection(tmp_path, range(20)), settings=["size=tiny"])
     assert {note["stage"] for note in result.notes} == {"labels"}
     assert "weak has nothing to learn from" in caplog.text
 
@@ -211,7 +213,7 @@ def test_what_was_private_stays_private_in_an_open_cache(tmp_path, monkeypatch):
 
 def test_an_indexs_files_have_one_mode(tmp_path):
     Index.build({"a": "Rent is due."}, words_only=True).save(tmp_path)
-    assert len({path.stat().st_mode for path in tmp_path.glob("[!.]*")}) == 1
+    assert len({path.stat().st_mode for path in tmp_path.rglob("[!.]*") if path.is_file()}) == 1
 
 
 @pytest.mark.parametrize(

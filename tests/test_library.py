@@ -253,7 +253,7 @@ def test_a_run_with_training_prints_few_lines_unless_asked(tmp_path):
         "-c",
         "from coliee_hf.cli import main; main()",
         "run",
-        "task3",
+        "task2",
         "--set=size=tiny",
     ]
     environment = os.environ | {"COLIEE_CACHE": str(tmp_path / "cache")}
