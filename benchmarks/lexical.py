@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -61,13 +62,19 @@ def scoring(data: Path) -> None:
         report(work, name, seconds["ours"], seconds[name])
 
 
+def _unaccented(text: str) -> str:
+    """We fold accents and bm25s does not, so both get the text without them."""
+    return re.sub("[\u0300-\u036f\xad]", "", unicodedata.normalize("NFKD", text))
+
+
 def from_text(data: Path) -> None:
     """Tokenise and index Task 1's pool, and find the top 100 for each test case."""
     test = load("task1", data).test
-    ids, texts = test.documents.ids, [case.text for case in test.documents.values()]
+    ids, texts = test.documents.ids, [_unaccented(case.text) for case in test.documents.values()]
+    queries = {query: _unaccented(text) for query, text in test.queries.items()}
 
     def ours() -> list[list[str]]:
-        split = Split(test.queries, Corpus(dict(zip(ids, texts, strict=True))))
+        split = Split(queries, Corpus(dict(zip(ids, texts, strict=True))))
         return [list(ranking) for ranking in top(BM25().score(split), 100).values()]
 
     def theirs() -> list[list[str]]:
@@ -79,7 +86,7 @@ def from_text(data: Path) -> None:
         }
         peer = bm25s.BM25(backend="numba")
         peer.index(bm25s.tokenize(texts, **options), show_progress=False)
-        asked = bm25s.tokenize(list(test.queries.values()), **options)
+        asked = bm25s.tokenize(list(queries.values()), **options)
         rows, _ = peer.retrieve(asked, k=100, n_threads=_THREADS, show_progress=False)
         return [[ids[row] for row in own] for own in rows]
 
