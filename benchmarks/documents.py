@@ -12,16 +12,16 @@ from statistics import median
 
 import docx
 
+from benchmarks import timing
 from benchmarks.search import show
+from coliee_hf.cache import home
 from coliee_hf.data import load
 from coliee_hf.files import read_text
 from coliee_hf.search import Index
 
 
 def seconds(*arguments: object) -> float:
-    started = time.perf_counter()
-    subprocess.run(["coliee", *map(str, arguments)], check=True, capture_output=True)
-    return time.perf_counter() - started
+    return timing.command(*timing.COLIEE, *arguments, cache=home()).seconds
 
 
 def timed(what: str, *arguments: object) -> None:
@@ -93,4 +93,4 @@ def main(aila: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(*(Path(path).absolute() for path in sys.argv[1:]))

@@ -95,18 +95,21 @@ def _file(path: Path, columns: records.Columns) -> _Entries:
     if suffix in records.SUFFIXES or (is_plain and "||" in next(records.lines(path), ("", ""))[1]):
         return _rows(path, columns)
     if suffix == ".xml":
-        statute: Corpus | None = as_corpus(read_articles(path, {}), path)
-    else:
-        text = formats.read(path)
-        if not (statute := (is_plain and as_documents(text, path)) or None):
-            return [(str(path), path.stem, Entry(Document(text.strip(" \t\n")), path.name))]
+        return _articles(path, as_corpus(read_articles(path, {}), path))
+    text = formats.read(path)
+    if is_plain and (statute := as_documents(text, path)):
+        return _articles(path, statute)
+    return [(str(path), path.stem, Entry(Document(text.strip(" \t\n")), path.name))]
+
+
+def _articles(path: Path, statute: Corpus) -> _Entries:
     return [
         (
             str(path),
             name,
             Entry(article, path.name, f"Article {name}" if name[0].isdigit() else name),
         )
-        for name, article in (statute or {}).items()
+        for name, article in statute.items()
     ]
 
 

@@ -69,11 +69,19 @@ _HEADER_ROWS = 10  # a spreadsheet may have a title above its header
 
 def read_cells(path: Path, columns: Columns) -> Iterator[tuple[str, dict[str, str]]]:
     """The place of each row, and its cells by role."""
-    return ((where, cells) for where, cells, _ in read_rows(path, columns))
+    return ((where, cells) for where, cells, _ in _by_role(path, columns))
 
 
 def read_rows(path: Path, columns: Columns) -> Iterator[tuple[str, dict[str, str], dict[str, str]]]:
     """As `read_cells`, and then the row's other plain values by their columns' names."""
+    for where, cells, rest in _by_role(path, columns):
+        if isinstance(inner := rest.get("metadata"), dict):  # as in BEIR
+            rest = inner | rest
+        plain = ((k, v) for k, v in rest.items() if not isinstance(v, dict | list | tuple | None))
+        yield where, cells, {name.strip(): str(v).strip() for name, v in plain if name.strip()}
+
+
+def _by_role(path: Path, columns: Columns) -> Iterator[tuple[str, dict[str, str], dict[str, Any]]]:
     suffix = path.suffix.lower()
     if suffix == ".parquet":
         records = _parquet(path)
@@ -93,10 +101,7 @@ def read_rows(path: Path, columns: Columns) -> Iterator[tuple[str, dict[str, str
         if (names := tuple(record)) not in known:
             known[names] = columns.roles(names, where)
         cells = {role: _cell(record.pop(name), name, where) for role, name in known[names].items()}
-        if isinstance(inner := record.get("metadata"), dict):  # as in BEIR
-            record = inner | record
-        plain = ((k, v) for k, v in record.items() if not isinstance(v, dict | list | tuple | None))
-        yield where, cells, {name.strip(): str(v).strip() for name, v in plain if name.strip()}
+        yield where, cells, record
 
 
 def _excel(path: Path, columns: Columns) -> _Records:

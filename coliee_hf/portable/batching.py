@@ -85,7 +85,8 @@ class PairModel:
             )
         self.yes = known[0] if known else len(labels) - 1
         self.no = [at for at in labels.values() if at != self.yes]
-        self.contrast = self.contrast and "contradiction" in labels
+        self.contradiction = labels.get("contradiction")
+        self.contrast = self.contrast and self.contradiction is not None
         if self.contrast:
             self.no = [labels["contradiction"]]
         self.document_first = not self.alone and any(name.startswith("entail") for name in labels)
@@ -104,16 +105,11 @@ class PairModel:
 
         A model that knows no neutral class contradicts whatever it does not entail.
         """
-        labels = {str(name).lower(): int(at) for at, name in self.model.config.id2label.items()}
         tokens, found = self.tokenize(pairs), []
         for pair in pairs:
             logits = self.logits([row for rows in self.windows(pair, tokens) for row in rows])
             yes = self.from_logits(logits).sigmoid()
-            no = (
-                logits.softmax(1)[:, labels["contradiction"]]
-                if "contradiction" in labels
-                else 1 - yes
-            )
+            no = 1 - yes if self.contradiction is None else logits.softmax(1)[:, self.contradiction]
             found.append(max(zip(yes.tolist(), no.tolist(), strict=True), key=max))
         return np.array(found).reshape(-1, 2)
 

@@ -81,8 +81,8 @@ def _readings(contents: Contents, statement: str, among: np.ndarray) -> list[Rea
     for row in np.argsort(-scores, kind="stable")[:_PASSAGES].tolist():
         if not np.isfinite(scores[row]):
             break
-        document = int(contents.starts.searchsorted(row, "right")) - 1
-        if contents.passages_between(row, row + 1)[0]["order"] < 0:
+        document = contents.owner(row)
+        if contents.passage(row)["order"] < 0:
             row = best_passage(contents, scores, document)
         place = hit(contents, Match(document, row, 0.0), statement)
         for text in _rules(contents, document, row):

@@ -28,8 +28,9 @@ def rules(lines: Sequence[str], first: int, last: int) -> Iterator[str]:
         own = sentences(_unnumbered(lines[at]))
         if not own:
             continue
-        own[0] = f"{_lead_in(lines, at)} {own[0]}".strip()
-        if _EXCEPTION.match(own[0]) and at and not _lead_in(lines, at):
+        lead = _lead_in(lines, at)
+        own[0] = f"{lead} {own[0]}".strip()
+        if _EXCEPTION.match(own[0]) and at and not lead:
             own[0] = f"{sentences(_unnumbered(lines[at - 1]))[-1]} {own[0]}"
         found = own[:1]
         for sentence in own[1:]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -57,7 +57,7 @@ class Contents:
     fingerprint: str | None = None
     vectors: np.ndarray | None = None
     neighbours: Any = None
-    place: str = field(default="This index", compare=False)
+    place: str = "This index"
 
     @property
     def starts(self) -> np.ndarray:
@@ -71,6 +71,14 @@ class Contents:
         assert self.passages is not None
         return self.passages.slice(start, end - start).to_pylist()
 
+    def passage(self, row: int) -> dict[str, Any]:
+        return self.passages_between(row, row + 1)[0]
+
+    def owner(self, passage: int) -> int:
+        """The row of a passage's document."""
+        return int(self.starts.searchsorted(passage, "right")) - 1
+
+    @cached_property
     def entries(self) -> dict[str, "Entry"]:
         from coliee_hf.data.collection import Entry
 
@@ -87,7 +95,7 @@ class Contents:
 
     @cached_property
     def corpus(self) -> Corpus:
-        return Corpus({name: entry.document for name, entry in self.entries().items()})
+        return Corpus({name: entry.document for name, entry in self.entries.items()})
 
     @cached_property
     def case_scorers(self) -> dict[str, "Passages"]:

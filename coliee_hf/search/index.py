@@ -92,7 +92,7 @@ class Index:
 
         What `add` brought stays. So do the settings and practice statements, unless given.
         """
-        old = self._contents.entries()
+        old = self._contents.entries
         entries, self.unread = _read(source, {entry.file: entry for entry in old.values()})
         for name, entry in old.items():
             if name in entries and (statements := entry.document.statements):
@@ -109,11 +109,11 @@ class Index:
         """Add documents. One with the id of an indexed document takes its place."""
         entries, self.unread = _read(source, {})
         added = {name: replace(entry, stamp=_ADDED) for name, entry in entries.items()}
-        return self._holding(self._contents.entries() | added)
+        return self._holding(self._contents.entries | added)
 
     def remove(self, ids: str | Iterable[str]) -> Self:
         """Remove a document, or several."""
-        entries, names = self._contents.entries(), {ids} if isinstance(ids, str) else set(ids)
+        entries, names = self._contents.entries, {ids} if isinstance(ids, str) else set(ids)
         if unknown := sorted(names - entries.keys()):
             raise ColieeError(f"This index has no document {some(unknown)}.")
         return self._holding({name: e for name, e in entries.items() if name not in names})
@@ -226,7 +226,7 @@ class Index:
             raise ColieeError("The statement is empty.")
         contents = self._contents
         if contents.passages is None:
-            contents = _built(contents.entries(), None, words_only=True)
+            contents = _built(contents.entries, None, words_only=True)
         if llm and model and not is_saved(model):
             raise ColieeError("Name an NLI model or a server, and not both.")
         among = allowed(contents, where, folder)

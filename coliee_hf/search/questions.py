@@ -64,8 +64,9 @@ def passage_scores(
     quoted = [p for p in _QUOTED.findall(question) if not as_statement and _TOKEN.search(p)]
     for phrase in quoted:
         kept = _holding(contents, phrase, kept)
-    words = word_scores(contents, terms(question))
-    model = contents.model if terms(question) else None
+    asked = terms(question)
+    words = word_scores(contents, asked)
+    model = contents.model if asked else None
     if not model or contents.vectors is None or not vectors.reads(model, question):
         return np.where(kept & ((words > 0) | bool(quoted)), words, -np.inf)
     if fingerprint(model) != contents.fingerprint:

@@ -59,18 +59,18 @@ def best_sections(contents: Contents, scores: np.ndarray, k: int) -> list[Match]
     found = best_documents(contents, scores, k)
 
     def section(match: Match) -> tuple[int, ...]:
-        (own,) = contents.passages_between(match.passage, match.passage + 1)
+        own = contents.passage(match.passage)
         is_whole = own["section"] or own["order"] < 0
         return (match.document, own["order"], *([] if is_whole else [match.passage]))
 
     seen = {*map(section, found), *((match.document, -1) for match in found)}
     rows = np.flatnonzero(np.isfinite(scores)) if len(found) < k else np.empty(0, int)
     for row in rows[np.argsort(-scores[rows], kind="stable")].tolist():
-        match = Match(int(contents.starts.searchsorted(row, "right")) - 1, row, float(scores[row]))
-        if len(found) < k and (key := section(match)) not in seen:
+        match = Match(contents.owner(row), row, float(scores[row]))
+        if (key := section(match)) not in seen:
             seen.add(key)
             found.append(match)
-        elif len(found) == k:
+        if len(found) == k:
             break
     return sorted(found, key=lambda match: -match.score)
 
@@ -136,7 +136,7 @@ def case_hits(
 
 
 def hit(contents: Contents, match: Match, query: str) -> Hit:
-    (passage,) = contents.passages_between(match.passage, match.passage + 1)
+    passage = contents.passage(match.passage)
     name, file, part = (contents.document(match.document, c) for c in ("id", "file", "part"))
     section = ", ".join(dict.fromkeys(filter(None, [part, passage["section"]])))
     first, last = passage["first_page"], passage["last_page"]

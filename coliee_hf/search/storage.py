@@ -18,11 +18,14 @@ _VECTORS, _NEIGHBOURS = "vectors.npy", "vectors.usearch"
 
 def save(contents: Contents, out: Path) -> None:
     with atomic_directory(out, "index") as draft, failing_as(f"write the index in {out}"):
-        arrays = {name: list(own) for name, own in contents.postings.items()}
-        settings = {"scorers": contents.scorers, "model": contents.model, "postings": arrays}
-        write_json(
-            draft / SETTINGS, {"format": FORMAT, "fingerprint": contents.fingerprint, **settings}
-        )
+        settings = {
+            "format": FORMAT,
+            "fingerprint": contents.fingerprint,
+            "scorers": contents.scorers,
+            "model": contents.model,
+            "postings": {name: list(own) for name, own in contents.postings.items()},
+        }
+        write_json(draft / SETTINGS, settings)
         for name, table in {"documents": contents.documents, "passages": contents.passages}.items():
             if table is not None:
                 with pa.ipc.new_file(str(draft / f"{name}.arrow"), table.schema) as writer:
