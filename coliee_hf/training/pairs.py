@@ -79,6 +79,16 @@ def fine_tune(
     return model.merge_and_unload() if lora else model, notes
 
 
+def freeze(model: Any, share: float) -> None:
+    """Keep the embeddings and the lowest layers from learning."""
+    lists = (part for part in model.base_model.modules() if isinstance(part, torch.nn.ModuleList))
+    layers = max(lists, key=len)
+    layers[: round(share * len(layers))].requires_grad_(False)
+    model.get_input_embeddings().requires_grad_(False)
+    for name, weights in model.named_parameters():
+        weights.requires_grad &= "embeddings" not in name
+
+
 def measure(reader: PairModel, examples: list[Example]) -> float:
     """The share of pairs that the model puts on the right side of even odds."""
     pairs, targets = zip(*(row for example in examples for row in example), strict=True)

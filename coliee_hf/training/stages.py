@@ -94,12 +94,15 @@ class FineTuning(TrainerStage):
         negatives: Wrong documents for each right one, drawn anew each epoch. Default: all.
         held_out: Keep this share of the queries from training, and note the accuracy on them.
         lora: Train adapters of this rank, and merge them into the weights at the end.
+        frozen: The share of the layers, from the lowest, that stay as they are, with the
+            embeddings. Such a layer costs a third of the time of one that learns.
     """
 
     objective: Literal["classification", "regression", "listwise"] = "classification"
     negatives: PositiveInt | None = None
     held_out: float = Field(0, ge=0, lt=1)
     lora: NonNegativeInt = 0
+    frozen: float = Field(0, ge=0, le=1)
 
     def groups(self, job: Job) -> list[examples.TrainingGroup]:
         raise NotImplementedError
@@ -121,7 +124,7 @@ class FineTuning(TrainerStage):
             return None
 
         def train(work: Path) -> Trained:
-            from coliee_hf.training.pairs import fine_tune, measure
+            from coliee_hf.training.pairs import fine_tune, freeze, measure
 
             chance, epochs = random.Random(job.settings.seed), []
             kept, held = examples.hold_out(groups, self.held_out)
@@ -134,6 +137,8 @@ class FineTuning(TrainerStage):
             _, dtype = loading.placement(None, "auto" if self.lora else "float32")
             with failing_as(f"load the model {job.base}"):
                 reader = job.open(loading.locate(job.base), dtype)
+            if self.frozen:
+                freeze(reader.model, self.frozen)
             model, notes = fine_tune(
                 reader, epochs, self, self.objective, self.lora, job.settings, work
             )
