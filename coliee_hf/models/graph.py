@@ -16,7 +16,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from coliee_hf.models.runtime import MAX_TOKENS
 
-_FUSED = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention", "SkipLayerNormalization"}
+_FUSED = {"DynamicQuantizeMatMul", "FastGelu", "Gelu", "MultiHeadAttention"}
 _LEVELS = 63  # with all 8 bits, AVX2's sums of two products would overflow
 _OUTLIER_SHARE = 48
 _FIRST_POSITION = {"roberta": 2, "xlm-roberta": 2, "camembert": 2, "mpnet": 2}
@@ -65,7 +65,7 @@ class Graph:
     Args:
         model: In float32, on the CPU.
         inputs: For each linear map that is to run in int8, each input's mean and largest size.
-        careful: Scale each token on its own, and keep outliers in float32, as DeBERTa needs.
+        careful: Scale each token on its own, and keep every map's outliers, as DeBERTa needs.
     """
 
     def __init__(self, model: Any, inputs: dict[Any, np.ndarray], careful: bool = False) -> None:
@@ -100,8 +100,9 @@ class Graph:
         # As in SmoothQuant, an input's large channels hand some of their range to the weights.
         shift = np.sqrt(sizes.clip(min=1e-2) / largest.clip(min=1e-4))
         scale = 1 / shift
-        if self._careful:
-            # As in LLM.int8(), the few channels with the largest products stay in float32.
+        # As in LLM.int8(), the few channels with the largest products stay in float32. Most of a
+        # BERT's error would come from those that its feed-forward layers contract.
+        if has_outliers := self._careful or maps[0].in_features > maps[0].out_features:
             kept = np.sort(np.argsort(-sizes * largest)[: len(sizes) // _OUTLIER_SHARE])
             shift[kept] = scale[kept] = 0
             outliers = self._op("Gather", x, kept, axis=2)
@@ -116,17 +117,18 @@ class Graph:
             rounded = np.rint(shifted / step).astype(np.int8)
             # The bias takes back what rounding adds on average.
             bias = _array(linear.bias) + (means * scale) @ (shifted - rounded * step)
-            if self._careful:
-                y = self._op("Mul", self._op("DynamicQuantizeMatMul", x, rounded, step), size)
+            if has_outliers:
+                y = self._op("DynamicQuantizeMatMul", x, rounded, step)
                 exact = self._op("Add", self._op("MatMul", outliers, weight[kept]), bias)
-                outputs.append(self._op("Add", y, exact))
+                outputs.append(
+                    self._op("Add", self._op("Mul", y, size) if self._careful else y, exact)
+                )
             else:
                 outputs.append(self._op("DynamicQuantizeMatMul", x, rounded, step, "", bias))
         return outputs
 
-    def _norm(self, x: str, residual: str, norm: Any) -> str:
-        given = x, residual, norm.weight, norm.bias
-        return self._op("SkipLayerNormalization", *given, epsilon=norm.eps)
+    def _norm(self, x: str, norm: Any) -> str:
+        return self._op("LayerNormalization", x, norm.weight, norm.bias, epsilon=norm.eps)
 
     def _slice(self, x: Any, axis: int, end: Any, start: Any = None) -> str:
         return self._op("Slice", x, start or [0], end, [axis])
@@ -141,8 +143,7 @@ class Graph:
         if embeddings.position_embeddings is not None:
             table = embeddings.position_embeddings.weight[first : first + MAX_TOKENS]
             x = self._op("Add", x, self._slice(table, 0, length))
-        norm = embeddings.LayerNorm
-        return self._op("LayerNormalization", x, norm.weight, norm.bias, epsilon=norm.eps)
+        return self._norm(x, embeddings.LayerNorm)
 
     def _distances(self, length: str) -> tuple[str, str, str]:
         """For each head and pair of tokens, its row among the positions that this length uses."""
@@ -180,6 +181,23 @@ class Graph:
         table = self._model.base_model.encoder.compute_position_bias(torch.empty(1, MAX_TOKENS, 1))
         return self._slice(self._slice(table, 2, length), 3, length)
 
+    def _first_attends(self, layer: Layer, first: str, x: str) -> str:
+        """What the first token reads, with no keys or values made for the others.
+
+        Its query goes backwards through the keys' map, and the tokens' weighted mean forwards
+        through the values'.
+        """
+        (q,) = self._linear(first, layer.query)
+        keys, values = (m.weight.view(self._heads, self._width, -1) for m in layer[1:3])
+        q = self._op(
+            "MatMul", self._op("Reshape", q, [self._heads, 1, -1]), keys / self._width**0.5
+        )
+        scores = self._op("MatMul", x, self._op("Transpose", q, perm=[1, 2, 0]))
+        shares = self._op("Transpose", self._op("Softmax", scores, axis=1), perm=[0, 2, 1])
+        means = self._op("Transpose", self._op("MatMul", shares, x), perm=[1, 0, 2])
+        mixed = self._op("MatMul", means, values.transpose(1, 2))
+        return self._op("Add", self._op("Reshape", mixed, [1, 1, -1]), layer.value.bias)
+
     @torch.no_grad()
     def save(self, file: Path, classifies: bool) -> None:
         kind, length = self._model.config.model_type, self._op("Shape", "types")
@@ -187,19 +205,25 @@ class Graph:
         bias = self._mpnet_bias(length) if kind == "mpnet" else ""
         rows, *ends = self._distances(length) if kind == "deberta-v2" else [""]
         for layer in (every := list(layers(self._model))):
-            if classifies and layer is every[-1]:
-                k, v = self._linear(x, layer.key, layer.value)
-                (q,) = self._linear(x := self._slice(x, 1, [1]), layer.query)
+            kept = self._slice(x, 1, [1]) if classifies and layer is every[-1] else x
+            if kept != x:  # one token costs little in float32
+                self._inputs = {m: own for m, own in self._inputs.items() if m in layer[1:3]}
                 rows, bias = (each and self._slice(each, 2, [1]) for each in (rows, bias))
+            if kept != x and not (rows or bias):
+                mixed = self._first_attends(layer, kept, x)
             else:
-                q, k, v = self._linear(x, layer.query, layer.key, layer.value)
-            bias = self._disentangled(layer, q, k, rows, *ends) if rows else bias
-            scale = (self._width * (3 if rows else 1)) ** -0.5
-            inputs = [q, k, v, *["", "", bias] * bool(bias)]
-            mixed = self._op("MultiHeadAttention", *inputs, num_heads=self._heads, scale=scale)
-            x = self._norm(self._linear(mixed, layer.output)[0], x, layer.norm)
-            wide = self._op("Gelu", *self._linear(x, layer.expand))
-            x = self._norm(self._linear(wide, layer.contract)[0], x, layer.last_norm)
+                if kept == x:
+                    q, k, v = self._linear(x, *layer[:3])
+                else:
+                    q, k, v = *self._linear(kept, layer.query), *self._linear(x, *layer[1:3])
+                bias = self._disentangled(layer, q, k, rows, *ends) if rows else bias
+                scale = (self._width * (3 if rows else 1)) ** -0.5
+                inputs = [q, k, v, *["", "", bias] * bool(bias)]
+                mixed = self._op("MultiHeadAttention", *inputs, num_heads=self._heads, scale=scale)
+            x = self._norm(self._op("Add", kept, *self._linear(mixed, layer.output)), layer.norm)
+            gelu = "FastGelu" if layer.expand in self._inputs else "Gelu"
+            wide = self._op(gelu, *self._linear(x, layer.expand))
+            x = self._norm(self._op("Add", x, *self._linear(wide, layer.contract)), layer.last_norm)
         if classifies:
             first, between, second = _head(self._model)
             (x,) = self._linear(self._op(between, *self._linear(x, first)), second)

@@ -61,7 +61,10 @@ class Session:
             options.enable_mem_pattern, options.log_severity_level = False, 3
             options.add_session_config_entry("session.force_spinning_stop", "1")
             self._sessions[os.getpid()] = onnxruntime.InferenceSession(
-                self.folder / f"{self.precision}.onnx", options, ["CPUExecutionProvider"]
+                self.folder / f"{self.precision}.onnx",
+                options,
+                ["CPUExecutionProvider"],
+                disabled_optimizers=["SkipLayerNormFusion"],  # fused, it takes six times as long
             )
         return self._sessions[os.getpid()]
 

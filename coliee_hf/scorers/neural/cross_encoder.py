@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from coliee_hf.portable.batching import PairModel
 
 
-_ERRORS = 4
+_ERRORS = 3
 """A pair gets a second look within this many of int8's usual errors of a decision."""
 
 
