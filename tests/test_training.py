@@ -72,6 +72,23 @@ def test_a_single_text_stage_learns_a_signal_and_no_noise(shuffled, low, high):
     assert low <= settings.notes[0]["held_out_accuracy"] <= high
 
 
+@pytest.mark.parametrize(("calibrate", "share"), [(False, 1 / 2), (True, 1 / 4)])
+def test_sampled_negatives_are_corrected_for(calibrate, share):
+    """With nothing to learn, a classifier gives the share of positives: one in four, of all."""
+    stage = QUICK | {"negatives": 1, "calibrate": calibrate, "epochs": 2}
+    fitted = CrossEncoder(model="tiny", stages={"s": stage}).fit(marked(0, 300, True), Settings())
+    scores = [score for own in fitted.score(marked(1, 20)).values() for score in own.values()]
+    assert sum(scores) / len(scores) == pytest.approx(share, abs=0.07)
+
+
+def test_frozen_layers_stay_as_they_are(tiny):
+    scorer = CrossEncoder(model="tiny", stages={"s": QUICK | {"frozen": 0.5, "epochs": 1}})
+    trained = Path(scorer.fit(marked(0, 20), Settings()).model)
+    before, after = (load_file(folder / "model.safetensors") for folder in (tiny, trained))
+    for name in filter(lambda name: name.endswith("weight"), before):
+        assert before[name].equal(after[name]) == ("embeddings" in name or "layer.0" in name)
+
+
 def test_masked_lm_learns_order_and_no_noise(tmp_path):
     """With every word equally common, only the context can bring the loss below log 8."""
     chance, losses = random.Random(0), {}

@@ -1,5 +1,6 @@
 """Training examples from a labelled split."""
 
+import math
 import random
 import re
 from collections.abc import Iterator
@@ -88,6 +89,12 @@ def draw(
             rows += [(Pair(group.query, text, group.prefix), 0.0) for text in drawn]
             examples += [tuple(rows)] if listwise else [(row,) for row in rows]
     return examples
+
+
+def oversampling(groups: list[TrainingGroup], drawn: list[Example]) -> float:
+    """How much higher a positive's log-odds are among the drawn pairs than among all."""
+    negatives = sum(not target for example in drawn for _, target in example)
+    return math.log(max(sum(len(group.negatives) for group in groups), 1) / max(negatives, 1))
 
 
 _VERB = re.compile(r"\b(may|must|shall|can|will|is|are|does|do)( ?not)?\b")

@@ -38,11 +38,15 @@ def fine_tune(
     epochs: list[list[Example]],
     stage: TrainerStage,
     objective: str,
+    shift: float,
     lora: int,
     settings: Settings,
     work: Path,
 ) -> tuple[Any, dict[str, Any]]:
-    """Train on the first window of each pair. Returns the model and notes on the training."""
+    """Train on the first window of each pair. Returns the model and notes on the training.
+
+    The loss sees each score with `shift` added.
+    """
     pairs = {pair for epoch in epochs for example in epoch for pair, _ in example}
     tokens = reader.tokenize(pairs)
     lengths, truncated = {}, 0
@@ -69,7 +73,7 @@ def fine_tune(
         if on_cpu:
             fit_batch(reader.model, sum(part["input_ids"].numel() for part in batch["slices"]))
         scores = torch.cat([reader.log_odds(model, part) for part in batch["slices"]])
-        return _LOSSES[objective](scores[batch["places"]], batch["labels"])
+        return _LOSSES[objective](scores[batch["places"]] + shift, batch["labels"])
 
     generator = torch.Generator().manual_seed(settings.seed)
     items = _by_length(epochs, lengths, stage.batch_size, generator)

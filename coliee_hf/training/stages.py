@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
 from pydantic import (
     Field,
@@ -20,9 +20,6 @@ from coliee_hf.portable.errors import ColieeError
 from coliee_hf.split import Split
 from coliee_hf.training import examples, weak
 from coliee_hf.training.stage import Job, Stage, Text, Trained, TrainerStage
-
-if TYPE_CHECKING:
-    pass
 
 
 class Vocabulary(Stage):
@@ -92,6 +89,8 @@ class FineTuning(TrainerStage):
     Attributes:
         objective: `listwise` ranks one right document against wrong ones; a batch counts lists.
         negatives: Wrong documents for each right one, drawn anew each epoch. Default: all.
+        calibrate: With `negatives`, a classifier still learns the odds among all documents, so a
+            threshold means what it would without sampling.
         held_out: Keep this share of the queries from training, and note the accuracy on them.
         lora: Train adapters of this rank, and merge them into the weights at the end.
         frozen: The share of the layers, from the lowest, that stay as they are, with the
@@ -100,6 +99,7 @@ class FineTuning(TrainerStage):
 
     objective: Literal["classification", "regression", "listwise"] = "classification"
     negatives: PositiveInt | None = None
+    calibrate: bool = False
     held_out: float = Field(0, ge=0, lt=1)
     lora: NonNegativeInt = 0
     frozen: float = Field(0, ge=0, le=1)
@@ -139,8 +139,10 @@ class FineTuning(TrainerStage):
                 reader = job.open(loading.locate(job.base), dtype)
             if self.frozen:
                 freeze(reader.model, self.frozen)
+            is_shifted = self.calibrate and self.objective == "classification"
+            shift = examples.oversampling(kept, drawn) if is_shifted else 0.0
             model, notes = fine_tune(
-                reader, epochs, self, self.objective, self.lora, job.settings, work
+                reader, epochs, self, self.objective, shift, self.lora, job.settings, work
             )
             if held:
                 notes["held_out_accuracy"] = measure(reader, examples.draw(held, 1, False, chance))
