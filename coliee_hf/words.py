@@ -8,8 +8,9 @@ from functools import lru_cache
 import Stemmer
 import xxhash
 
-_UNSPACED = "\u3005\u3040-\u30ff\u3400-\u9fff"  # kana and kanji
-_TOKEN = re.compile(rf"([{_UNSPACED}]+)|([^\W{_UNSPACED}]+)")
+KANJI = "\u3005\u3400-\u9fff"
+UNSPACED = f"\u3040-\u30ff{KANJI}"  # with kana
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|([^\W{UNSPACED}]+)")
 _ACCENT = re.compile("[\u0300-\u036f\xad]")  # and the soft hyphen; not the voicing marks of kana
 
 STOP_WORDS = frozenset(

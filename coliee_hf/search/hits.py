@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from coliee_hf.words import terms_of
+from coliee_hf.words import KANJI, UNSPACED, terms_of
 
-_WORD = re.compile(r"[ぁ-ゟ]+|[ァ-ヿ]+|[々\u3400-\u9fff]+|[^\Wぁ-ヿ々\u3400-\u9fff]+")
+_WORD = re.compile(rf"[ぁ-ゟ]+|[ァ-ヿ]+|[{KANJI}]+|[^\W{UNSPACED}]+")
 _GRAMMAR = re.compile(r"[ぁ-ゟ]+")
 
 

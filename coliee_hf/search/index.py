@@ -5,11 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from coliee_hf.data.collection import Entry, read_entries
 from coliee_hf.data.ids import some
 from coliee_hf.models import loading, server
 from coliee_hf.portable.errors import ColieeError
-from coliee_hf.progress import log, track
+from coliee_hf.progress import log
 from coliee_hf.run import Run, top
 from coliee_hf.scorers.base import DEPTH
 from coliee_hf.search import ranking, storage
@@ -144,7 +146,16 @@ class Index:
         """
         if not query.strip():
             raise ColieeError("The query is empty.")
-        return self._hits({_QUERY: query}, k, model, rerank, where, folder, sections=True)[_QUERY]
+        contents, depth = self._contents, _depth(k, rerank)
+        among = allowed(contents, where, folder)
+        if cases := self._cases({_QUERY: query}, depth, among, model):
+            found = ranking.case_hits(contents, query, cases[_QUERY])
+        else:
+            scores = ranking.question_scores(contents, query, among)
+            found = ranking.question_hits(
+                contents, query, ranking.best_sections(contents, scores, depth)
+            )
+        return ranking.reranked([found], rerank)[0][:k] if rerank else [hit for _, hit in found]
 
     def run(
         self,
@@ -160,47 +171,36 @@ class Index:
 
         A query with the id and the text of a document is not its own answer.
         """
-        found = self._hits(queries, k, model, rerank, where, folder, sections=False)
-        return {query: {hit.id: hit.score for hit in hits} for query, hits in found.items()}
-
-    def _hits(
-        self,
-        queries: Mapping[str, str],
-        k: int,
-        model: str | Path | None,
-        rerank: bool | str,
-        where: Where | None,
-        folder: Folders | None,
-        sections: bool,
-    ) -> dict[str, list[Hit]]:
-        if not 1 <= k <= DEPTH:
-            raise ColieeError(f"The number of results must be between 1 and {DEPTH}, not {k}.")
-        contents, depth = self._contents, max(k, RERANKED * bool(rerank))
+        contents, depth = self._contents, _depth(k, rerank)
         among = allowed(contents, where, folder)
+        cases = self._cases(queries, depth, among, model)
+        questions = {query: text for query, text in queries.items() if query not in cases}
+        matches = ranking.question_matches(contents, questions, among, depth)
+        if not rerank:
+            run = cases | {
+                query: {contents.document(m.document, "id"): m.score for m in own}
+                for query, own in matches.items()
+            }
+            return {query: run[query] for query in queries}
+        found = [
+            ranking.case_hits(contents, text, cases[query])
+            if query in cases
+            else ranking.question_hits(contents, text, matches[query])
+            for query, text in queries.items()
+        ]
+        ordered = zip(queries, ranking.reranked(found, rerank), strict=True)
+        return {query: {hit.id: hit.score for hit in hits[:k]} for query, hits in ordered}
+
+    def _cases(
+        self, queries: Mapping[str, str], depth: int, among: np.ndarray, model: str | Path | None
+    ) -> Run:
+        """The run of those queries that are ranked as whole cases."""
         cases = {
             query: text
             for query, text in queries.items()
-            if model or contents.passages is None or len(text) > LONGEST_QUESTION
+            if model or self._contents.passages is None or len(text) > LONGEST_QUESTION
         }
-        run = top(ranking.as_cases(contents, cases, among, model), depth) if cases else {}
-        ids = contents.documents["id"].to_pylist() if not sections else []
-        rows = {name: row for row, name in enumerate(ids) if name in queries}
-        found = []
-        for query, text in track(queries.items(), "Searching", len(queries)):
-            if query in cases and (sections or rerank):
-                found.append(ranking.case_hits(contents, text, run[query]))
-            elif query in cases:
-                found.append([(text, Hit(name, score, "")) for name, score in run[query].items()])
-            else:
-                others = among.copy()
-                if query in rows and contents.document(rows[query], "text") == text.strip():
-                    others[rows[query]] = False
-                found.append(ranking.question_hits(contents, text, others, depth, sections, rerank))
-        hits = [[hit for _, hit in own] for own in found]
-        if rerank:
-            default = in_language(loading.RETRIEVAL_MODEL, queries.values())
-            hits = ranking.reranked(found, default if rerank is True else rerank)
-        return {query: own[:k] for query, own in zip(queries, hits, strict=True)}
+        return top(ranking.as_cases(self._contents, cases, among, model), depth) if cases else {}
 
     def ask(
         self,
@@ -231,6 +231,12 @@ class Index:
             raise ColieeError("Name an NLI model or a server, and not both.")
         among = allowed(contents, where, folder)
         return answer(contents, statement, among, model, server.as_server(llm, llm_model))
+
+
+def _depth(k: int, rerank: bool | str) -> int:
+    if not 1 <= k <= DEPTH:
+        raise ColieeError(f"The number of results must be between 1 and {DEPTH}, not {k}.")
+    return max(k, RERANKED) if rerank else k
 
 
 def _read(source: Source, known: Mapping[str, Entry]) -> tuple[dict[str, Entry], list[str]]:

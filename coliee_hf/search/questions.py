@@ -15,6 +15,7 @@ from coliee_hf.portable.errors import ColieeError
 from coliee_hf.search import vectors
 from coliee_hf.search.contents import SPARSE, WORDS, Contents
 from coliee_hf.search.hits import terms
+from coliee_hf.words import UNSPACED
 
 WORD_WEIGHT = 0.5
 """Of the word score, beside the cosine."""
@@ -27,7 +28,7 @@ _RELATED = 0.35
 """A passage relates to a question if its cosine, with its word score, comes to this."""
 
 _QUOTED = re.compile(r'["“„]([^"“”„]+)["”“]')
-_TOKEN = re.compile(r"[ぁ-ヿ々\u3400-\u9fff]|[^\W_ぁ-ヿ々\u3400-\u9fff]+")
+_TOKEN = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 
 
 def word_scores(contents: Contents, asked: list[int]) -> np.ndarray:

@@ -10,13 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from coliee_hf.cache import keeping_scores
+from coliee_hf.models.loading import RETRIEVAL_MODEL
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.ranking import rank
+from coliee_hf.progress import track
 from coliee_hf.run import Run, with_tail
 from coliee_hf.scorers import CrossEncoder, Fusion
 from coliee_hf.search.contents import Contents, undamaged
 from coliee_hf.search.hits import Hit, matched, terms
 from coliee_hf.search.questions import passage_scores, word_scores
+from coliee_hf.search.vectors import in_language
 from coliee_hf.split import Corpus, Split
 
 LONGEST_QUESTION = 1000
@@ -75,16 +78,28 @@ def best_sections(contents: Contents, scores: np.ndarray, k: int) -> list[Match]
     return sorted(found, key=lambda match: -match.score)
 
 
-def question_hits(
-    contents: Contents, question: str, among: np.ndarray, k: int, sections: bool, texts: object
-) -> list[tuple[str, Hit]]:
-    """Each hit after its question. With neither `sections` nor `texts`, only ids and scores."""
+def question_scores(contents: Contents, question: str, among: np.ndarray) -> np.ndarray:
     with undamaged(contents.place):
-        scores = passage_scores(contents, question, among)
-    matches = (best_sections if sections else best_documents)(contents, scores, k)
-    if sections or texts:
-        return [(question, hit(contents, match, question)) for match in matches]
-    return [(question, Hit(contents.document(m.document, "id"), m.score, "")) for m in matches]
+        return passage_scores(contents, question, among)
+
+
+def question_matches(
+    contents: Contents, questions: Mapping[str, str], among: np.ndarray, k: int
+) -> dict[str, list[Match]]:
+    """The best documents. A question with the id and the text of one is not its own answer."""
+    rows = {name: row for row, name in enumerate(contents.documents["id"].to_pylist())}
+    found = {}
+    for name, text in track(questions.items(), "Searching", len(questions)):
+        others = among.copy()
+        if name in rows and contents.document(rows[name], "text") == text.strip():
+            others[rows[name]] = False
+        found[name] = best_documents(contents, question_scores(contents, text, others), k)
+    return found
+
+
+def question_hits(contents: Contents, question: str, matches: list[Match]) -> list[tuple[str, Hit]]:
+    """Each hit after its question."""
+    return [(question, hit(contents, match, question)) for match in matches]
 
 
 def as_cases(
@@ -159,8 +174,11 @@ def _cross_encoder(model: str) -> CrossEncoder:
     return CrossEncoder(model=model, output="log-odds")
 
 
-def reranked(found: list[list[tuple[str, Hit]]], model: str) -> list[list[Hit]]:
-    """Each query's best hits in a cross-encoder's order, and then the rest."""
+def reranked(found: list[list[tuple[str, Hit]]], model: bool | str) -> list[list[Hit]]:
+    """Each query's best hits in a cross-encoder's order, and then the rest.
+
+    True stands for the default model of the queries' language.
+    """
     heads = {
         f"{number} {at}": pair
         for number, own in enumerate(found)
@@ -170,7 +188,8 @@ def reranked(found: list[list[tuple[str, Hit]]], model: str) -> list[list[Hit]]:
         {key: query for key, (query, _) in heads.items()},
         candidates={key: Corpus({"": each.passage}) for key, (_, each) in heads.items()},
     )
-    scores = _cross_encoder(model).score(split)
+    default = in_language(RETRIEVAL_MODEL, split.queries.values())
+    scores = _cross_encoder(model if isinstance(model, str) else default).score(split)
     results = []
     for number, own in enumerate(found):
         hits = {str(at): each for at, (_, each) in enumerate(own)}
