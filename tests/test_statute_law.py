@@ -306,3 +306,13 @@ def test_a_model_is_described_with_its_url_and_date(
     text, warnings, _ = described(coliee, tmp_path, conduct(run).save(tmp_path / "again"))
     assert f"lab/new, https://huggingface.co/lab/new/tree/0abc, published {year}-05-04" in text
     assert ("before 2025-07-15" in warnings) == ("Declared" in text) == warns
+
+
+def test_statements_that_only_quote_the_law_are_no_leak(tmp_path):
+    data = load("task3")
+    rules = [" ".join(article.text.split()) for article in data.test.documents.values()]
+    quoting = replace(data.test, queries=dict(zip(data.test.queries, rules, strict=False)))
+    rows = (f"{name}\tY\t{rule}" for name, rule in zip(data.test.documents, rules, strict=True))
+    write(tmp_path, {"law.tsv": "\n".join(["articles\tlabel\tstatement", *rows])})
+    result = conduct("task3-bm25", replace(data, test=quoting), practice=tmp_path / "law.tsv")
+    assert result.metrics["practice"] == "own"

@@ -62,11 +62,11 @@ class Practice(Config):
         practice.check_suits(pool)
         if language_of(statement.text for statement in practice.statements) != data.language:
             raise ColieeError(f"{path}: not in {LANGUAGES[data.language]}, as the data is.")
+        law = "\n".join(letters(document.text) for document in pool.values())
         asked = {letters(text): query for query, text in data.test.queries.items()}
-        same = sorted(
-            {asked[key] for s in practice.statements if (key := letters(s.text)) in asked}
-        )
-        if len(same) > len(asked) / 20:  # now and then, both just quote the law
+        shared = asked.keys() & {letters(statement.text) for statement in practice.statements}
+        same = sorted(asked[key] for key in shared if key not in law)
+        if len(same) > len(asked) / 20:  # now and then, both just restate the law
             raise ColieeError(f"{path} holds the test's own queries: {some(same)}. Take them out.")
         return practice
 
