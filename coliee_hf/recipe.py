@@ -46,6 +46,7 @@ class Recipe(Config):
         refit: After tuning, fit again with the validation queries included.
         trials: Lists of `KEY=VALUE` settings. Each is fitted, and the best on validation is kept.
         size: `small` and `tiny` scale the work down. `scaled_to` records that it was done.
+        small: `KEY=VALUE` settings that `size=small` applies after its usual scaling.
         language: That of the data which the recipe is for, and reads where there are both.
         practice: True adds the shipped practice statements, and a path a file of one's own.
     """
@@ -63,6 +64,7 @@ class Recipe(Config):
     seed: int = Field(0, ge=0, lt=2**31)
     size: Size = "full"
     scaled_to: Size = "full"
+    small: tuple[str, ...] = ()
     language: Language | None = None
     practice: bool | str = False
     corpus: str | None = None
@@ -95,7 +97,9 @@ class Recipe(Config):
             raise ColieeError(
                 f"This recipe is already scaled to {self.scaled_to}. Start from the original."
             )
-        scorer, cutoff = self.scorer.scaled(self.size), self.cutoff
+        own = self.small if self.size == "small" else ()
+        scaled = overridden(self.replace(scorer=self.scorer.scaled(self.size)), own, strict=False)
+        scorer, cutoff = scaled.scorer, scaled.cutoff
         if self.language == "jp":
             scorer = with_models(
                 scorer, lambda s: s.replace(model=MULTILINGUAL.get(s.model, s.model))
@@ -105,7 +109,7 @@ class Recipe(Config):
         if cutoff and cutoff.kind == "threshold" and scorer.scale != "votes":
             # Fewer negatives in training raise every score, so a fixed threshold no longer holds.
             cutoff = replace(cutoff, value=None)
-        return self.replace(scorer=scorer, cutoff=cutoff, scaled_to=self.size)
+        return scaled.replace(scorer=scorer, cutoff=cutoff, scaled_to=self.size)
 
     def _on_scale(self) -> Self:
         """A fixed threshold that every score would pass was meant for log-odds."""

@@ -70,6 +70,16 @@ def paragraphs(text: str) -> list[str]:
     return [paragraph for part in parts if (paragraph := squeeze(part))]
 
 
+def numbered_paragraphs(text: str) -> dict[int, str]:
+    """Paragraphs by their `[n]` marks. Where a number recurs, as in a translation, its first."""
+    marked = "\n" + text
+    numbers = (int(mark.strip()[1:-1]) for mark in _PARAGRAPH_MARK.findall(marked))
+    found: dict[int, str] = {}
+    for number, paragraph in zip(numbers, _PARAGRAPH_MARK.split(marked)[1:], strict=True):
+        found.setdefault(number, squeeze(paragraph))
+    return found
+
+
 def reasons(case: str) -> str:
     """A case's own paragraphs, without the editors' front matter or a French translation."""
     first = _FIRST_MARK.search(case)

@@ -80,34 +80,73 @@ def _tune(
     task: Task, recipe: Recipe, held_out: list[tuple[Scorer, Split]], gold: Split, queries: str
 ) -> Tuned:
     """Score each split with the scorer that was not fitted on it, and choose on all of them."""
-    results, cutoff = [], recipe.cutoff
-    assert cutoff is not None
-    for number, scorers in enumerate(zip(*(s.variants() for s, _ in held_out), strict=True)):
+    held = []
+    for scorers in zip(*(scorer.variants() for scorer, _ in held_out), strict=True):
         run: Run = {}
         verdicts: dict[str, str] = {}
         for scorer, (_, split) in zip(scorers, held_out, strict=True):
             run |= scorer.score(split.unlabelled())
             verdicts |= scorer.verdicts(split.unlabelled()) if isinstance(scorer, Joint) else {}
-        head = top(run, cutoff.at_most)
-        tried = [replace(cutoff, value=value) for value in _values(cutoff, head)]
-        measured = [task.measures(_answers(c, head), None, gold, verdicts) for c in tried]
-        values = [own[task.measure] for own in measured]
-        if recipe.answers:
-            at, tried = len(tried), [*tried, _giving(recipe.answers, tried, head)]
-            values.append(task.official(_answers(tried[at], head), gold, verdicts))
-        elif verdicts:  # as the organisers rank: F2 only breaks ties
-            at = max(range(len(tried)), key=lambda at: (values[at], measured[at]["f2"]))
-        elif recipe.half_life:
-            recent = [_recent(task, _answers(c, head), gold, recipe.half_life) for c in tried]
-            at = _peak(recent, smooth=cutoff.kind != "top")
-        else:
-            at = _peak(values, smooth=cutoff.kind != "top")
-        chosen = cutoff if cutoff.value is not None else tried[at]
-        value = task.official(_answers(chosen, run), gold, verdicts)
-        curve = dict(zip(tried, values, strict=True)) | {chosen: value}
-        sweep = {str(c): curve[c] for c in sorted(curve, key=lambda c: c.value or 0)}
-        results.append(Tuned(number, chosen, value, sweep, run, verdicts or None, queries))
+        held.append((run, verdicts))
+
+    def tuned(variant: int) -> Tuned:
+        run, verdicts = held[variant]
+        cutoff, value, sweep = _cutoff(task, recipe, run, verdicts, gold)
+        return Tuned(variant, cutoff, value, sweep, run, verdicts or None, queries)
+
+    if held[1:] and not task.measure.endswith("accuracy"):
+        return tuned(int(np.argmax([_likelihood(run, gold) for run, _ in held])))
+    results = [*map(tuned, range(len(held)))]
     return results[_peak([result.value for result in results], smooth=True)]
+
+
+def _likelihood(run: Run, split: Split) -> float:
+    """The gold documents' log-likelihood under a softmax of the scores, at its best temperature.
+
+    An F-measure moves only when an answer does, so on a few hundred queries its peak is noise.
+    """
+    from scipy.optimize import minimize_scalar
+
+    known = [query for query in split.gold if run[query]]
+    sizes = np.array([len(run[query]) for query in known])
+    scores = np.array([score for query in known for score in run[query].values()])
+    is_gold = np.array([doc in split.gold[query] for query in known for doc in run[query]])
+    starts = sizes.cumsum() - sizes
+    scores = (scores - np.repeat(scores[starts], sizes)) / max(scores.std(), 1e-12)
+
+    def loss(sharpness: float) -> float:
+        sharp = scores * np.exp(sharpness)
+        totals = np.repeat(np.log(np.add.reduceat(np.exp(sharp), starts)), sizes)
+        return float((totals - sharp)[is_gold].sum())
+
+    return -float(minimize_scalar(loss, bounds=(-5, 5), method="bounded").fun)
+
+
+def _cutoff(
+    task: Task, recipe: Recipe, run: Run, verdicts: dict[str, str], gold: Split
+) -> tuple[Cutoff, float, dict[str, float]]:
+    """The recipe's cutoff with its value settled, its measure, and that of each value tried."""
+    cutoff = recipe.cutoff
+    assert cutoff is not None
+    head = top(run, cutoff.at_most)
+    tried = [replace(cutoff, value=value) for value in _values(cutoff, head)]
+    answers = [_answers(each, head) for each in tried]
+    measured = [task.measures(own, None, gold, verdicts) for own in answers]
+    values = [own[task.measure] for own in measured]
+    if recipe.answers:
+        at, tried = len(tried), [*tried, _giving(recipe.answers, tried, head)]
+        values.append(task.official(_answers(tried[at], head), gold, verdicts))
+    elif verdicts:  # as the organisers rank: F2 only breaks ties
+        at = max(range(len(tried)), key=lambda at: (values[at], measured[at]["f2"]))
+    elif recipe.half_life:
+        recent = [_recent(task, own, gold, recipe.half_life) for own in answers]
+        at = _peak(recent, smooth=cutoff.kind != "top")
+    else:
+        at = _peak(values, smooth=cutoff.kind != "top")
+    chosen = cutoff if cutoff.value is not None else tried[at]
+    value = task.official(_answers(chosen, run), gold, verdicts)
+    curve = dict(zip(tried, values, strict=True)) | {chosen: value}
+    return chosen, value, {str(c): curve[c] for c in sorted(curve, key=lambda c: c.value or 0)}
 
 
 def _recent(task: Task, answers: Answers, gold: Split, half_life: int) -> float:

@@ -99,3 +99,29 @@ def test_weak_pairs_come_from_conclusions_and_quotations():
     assert concluded.query == "The refusal of this permit was unfair to the applicant."
     assert concluded.positives == ["The officer gave no reasons. Reasons were owed."]
     assert other in concluded.negatives
+
+
+def headnoted(number):
+    held = f"The court held that officer {number} owed reasons before refusing the permit of anyone"
+    return held, (
+        f"Aliens - Permits - The applicant sought review - {held} - See paragraphs 2 to 3.\n"
+        f"[1] {'Some history of the file is set out here. ' * 3}\n"
+        f"[2] {'The parties argued the matter at some length. ' * 3}\n"
+        "[3] An officer owed reasons before refusing a permit.\n"
+        "[4] One is this. Two is that. Therefore, the refusal of this permit was wholly unfair.\n"
+    )
+
+
+def test_a_headnote_is_supported_by_a_paragraph_that_it_points_to():
+    held, case = headnoted(1)
+    group, conclusion = mine([case], 10)
+    assert group.query == held and conclusion.query.startswith("The refusal")
+    assert group.positives == ["An officer owed reasons before refusing a permit."]
+    assert [text[:12] for text in group.negatives if "argued" in text or "history" in text] == [
+        "Some history"
+    ]
+
+
+def test_conclusions_give_way_to_enough_headnotes():
+    held, cases = zip(*map(headnoted, range(120)), strict=True)
+    assert tuple(group.query for group in mine(cases, 500)) == held

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch.nn import functional
 from transformers.trainer_pt_utils import get_length_grouped_indices
@@ -25,7 +26,7 @@ def _listwise(scores: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
     return torch.stack([own.logsumexp(0) - own[0] for own in lists]).mean()
 
 
-_SLICE = 6
+_SLICE, _PROBES = 6, 64
 _LOSSES: dict[str, Any] = {
     "classification": functional.binary_cross_entropy_with_logits,
     "regression": functional.mse_loss,
@@ -73,14 +74,28 @@ def fine_tune(
         if on_cpu:
             fit_batch(reader.model, sum(part["input_ids"].numel() for part in batch["slices"]))
         scores = torch.cat([reader.log_odds(model, part) for part in batch["slices"]])
-        return _LOSSES[objective](scores[batch["places"]] + shift, batch["labels"])
+        return _LOSSES[objective](slope * scores[batch["places"]] + shift, batch["labels"])
 
+    slope, shift = _line(reader, epochs[0]) if objective == "regression" else (1.0, shift)
     generator = torch.Generator().manual_seed(settings.seed)
     items = _by_length(epochs, lengths, stage.batch_size, generator)
     model = _with_lora(reader.model, lora) if lora else reader.model
     notes = loop.train(model, reader.tokenizer, items, collate, loss, stage, settings, work)
     notes |= {"pairs": len(pairs), "truncated_pairs": truncated}
     return model.merge_and_unload() if lora else model, notes
+
+
+def _line(reader: PairModel, examples: list[Example]) -> tuple[float, float]:
+    """The slope and shift that give a trained head's log-odds the targets' spread and mean.
+
+    Squeezing scores of ±10 into 0 and 1 by training would wipe out what the model knows.
+    """
+    pairs, targets = zip(*(row for example in examples[:_PROBES] for row in example), strict=True)
+    scores = np.array([score for _, score in sorted(reader.score(pairs))])
+    if scores.std() < 1:
+        return 1.0, 0.0
+    slope = np.std(targets) / scores.std() or 1.0
+    return float(slope), float(np.mean(targets) - slope * scores.mean())
 
 
 def freeze(model: Any, share: float) -> None:
