@@ -91,16 +91,19 @@ def decode(data: bytes) -> str | None:
 
 
 def _reading_of(data: bytes) -> CharsetMatch | None:
-    """The library's own first choice misreads some valid UTF-8, and takes "’s" for a kanji."""
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    return max(
-        readings,
-        key=lambda reading: (
-            reading.bom or "utf_8" in reading.could_be_from_charset,
-            reading.encoding == "cp1252" or 2 * bool(_JAPANESE_WORD.search(str(reading))),
-        ),
-        default=None,
-    )
+    """The library's own first choice misreads some valid UTF-8, and takes "’s" for a kanji.
+
+    So it is asked only which encodings fit, and spends no time on samples to rank them.
+    """
+    options: dict[str, Any] = {"threshold": 100, "steps": 1, "chunk_size": 8}
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False, **options)
+    return max(readings, key=_preference, default=None)
+
+
+def _preference(reading: CharsetMatch) -> int:
+    if reading.bom or "utf_8" in reading.could_be_from_charset:
+        return 3
+    return 1 if reading.encoding == "cp1252" else 2 * bool(_JAPANESE_WORD.search(str(reading)))
 
 
 def read_json(path: Path, **options: Any) -> Any:

@@ -135,7 +135,8 @@ class Source:
     def _is_sample(self) -> bool:
         """Whether this is the sample, a part of it, or a copy that has kept its README."""
         notice = read_text(SAMPLE / "README.txt").splitlines()[0].encode()
-        readmes = (path for path in self.tree.files(".txt") if path.name == "README.txt")
+        folders = self.tree.folders.items()
+        readmes = (folder / "README.txt" for folder, names in folders if "README.txt" in names)
         copied = any(self.tree.real(path).read_bytes().startswith(notice) for path in readmes)
         return copied or self.tree.root.resolve().is_relative_to(SAMPLE.resolve())
 
