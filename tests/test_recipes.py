@@ -233,3 +233,14 @@ def test_none_removes_a_part_or_a_stage():
     assert "sentences" not in recipe.scorer.second.parts
     recipe = load_recipe("jnlp/task2-bmwt", ["stages.weak=none", "size=tiny"])
     assert list(recipe.scorer.parts["supporting"].stages) == ["labels"]
+
+
+def test_a_recipe_says_how_it_is_made_small_and_a_setting_overrides_that():
+    def shape(*settings):
+        recipe = load_recipe("jnlp/task3-bert", settings)
+        return recipe.scorer.depth, recipe.refit, recipe.scorer.second.stages["labels"].frozen
+
+    assert shape() == (150, True, 0)
+    assert shape("size=small") == (10, False, 0.5)
+    assert shape("size=small", "depth=20", "refit=true") == (20, True, 0.5)
+    assert shape("size=tiny") == (6, True, 0)

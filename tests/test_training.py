@@ -14,6 +14,7 @@ from coliee_hf import Corpus, Split
 from coliee_hf.data import SAMPLE
 from coliee_hf.scorers import CrossEncoder, CrossFit, LanguageModel, Ranker, TfIdf
 from coliee_hf.training.settings import Settings
+from coliee_hf.training.stages import Labels
 
 FILLER = ["person", "land", "notice", "period", "court", "owner", "price", "goods"]
 QUICK = {"kind": "labels", "epochs": 4, "learning_rate": 3e-3}
@@ -79,6 +80,13 @@ def test_sampled_negatives_are_corrected_for(calibrate, share):
     fitted = CrossEncoder(model="tiny", stages={"s": stage}).fit(marked(0, 300, True), Settings())
     scores = [score for own in fitted.score(marked(1, 20)).values() for score in own.values()]
     assert sum(scores) / len(scores) == pytest.approx(share, abs=0.07)
+
+
+def test_a_regression_starts_from_a_trained_heads_own_scale():
+    trained = CrossEncoder(model="tiny", stages={"s": QUICK}).fit(marked(0, 100), Settings())
+    stage = QUICK | {"objective": "regression", "epochs": 1, "learning_rate": 1e-5}
+    trained.replace(stages={"s": Labels(**stage)}).fit(marked(2, 40), settings := Settings())
+    assert max(settings.notes[0]["loss"]) < 0.25  # which a constant answer would reach
 
 
 def test_frozen_layers_stay_as_they_are(tiny):
