@@ -55,3 +55,8 @@ def _stem(word: str) -> str:
     if not hasattr(_local, "stemmer"):  # a stemmer must not be shared between threads
         _local.stemmer = Stemmer.Stemmer("english", 0)
     return _local.stemmer.stemWord(word)
+
+
+def terms(text: str) -> list[int]:
+    """A short text's terms, in order."""
+    return [term for word in text.split() for term in terms_of(word)]

@@ -316,3 +316,17 @@ def test_statements_that_only_quote_the_law_are_no_leak(tmp_path):
     write(tmp_path, {"law.tsv": "\n".join(["articles\tlabel\tstatement", *rows])})
     result = conduct("task3-bm25", replace(data, test=quoting), practice=tmp_path / "law.tsv")
     assert result.metrics["practice"] == "own"
+
+
+@pytest.mark.parametrize("name", ["task4", "task3-joint"])
+def test_a_japanese_judge_learns_from_practice_statements_and_declares_it(name, tmp_path):
+    data = load("task4", language="jp")
+    rows = (
+        f"{docs[0]}\t{data.train.labels[q]}\t{data.train.queries[q]}"
+        for q, docs in data.train.gold.items()
+    )
+    write(tmp_path, {"mine.tsv": "\n".join(["articles\tlabel\tstatement", *rows])})
+    result = conduct(name, settings="size=tiny", language="jp", practice=tmp_path / "mine.tsv")
+    assert [note["stage"] for note in result.notes] == ["practice"]
+    configs = (result.save(tmp_path / "run") / "model").rglob("config.json")
+    assert any("own practice" in file.read_text() for file in configs)

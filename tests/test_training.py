@@ -4,6 +4,7 @@ import random
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from safetensors.torch import load_file
 from coliee_hf import Corpus, Split
 from coliee_hf.data import SAMPLE
 from coliee_hf.scorers import CrossEncoder, CrossFit, LanguageModel, Ranker, TfIdf
+from coliee_hf.split import Document, Statement
 from coliee_hf.training.settings import Settings
 from coliee_hf.training.stages import Labels
 
@@ -87,6 +89,17 @@ def test_a_regression_starts_from_a_trained_heads_own_scale():
     stage = QUICK | {"objective": "regression", "epochs": 1, "learning_rate": 1e-5}
     trained.replace(stages={"s": Labels(**stage)}).fit(marked(2, 40), settings := Settings())
     assert max(settings.notes[0]["loss"]) < 0.25  # which a constant answer would reach
+
+
+def test_a_practice_stage_learns_the_statements_labels():
+    def practised(split):
+        own = [Statement(text, split.labels[q], ("1",)) for q, text in split.queries.items()]
+        return replace(split, documents=Corpus({"1": Document("A rule.", statements=(*own,))}))
+
+    scorer = CrossEncoder(model="tiny", stages={"s": QUICK | {"kind": "practice"}})
+    fitted, test = scorer.fit(practised(marked(0, 300)).select([]), Settings()), marked(1, 60)
+    run = fitted.score(Split(test.queries, Corpus({"1": "A rule."})))
+    assert sum("NY"[run[query]["1"] > 0.5] == label for query, label in test.labels.items()) > 54
 
 
 def test_frozen_layers_stay_as_they_are(tiny):

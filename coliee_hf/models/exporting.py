@@ -32,7 +32,8 @@ def export(source: Path, role: str, folder: Path) -> None:
     checks = texts[_CALIBRATION:]
     expected = _summary([_forward(model, text) for text in checks], role)
     words = model.get_input_embeddings().weight.detach()
-    np.save(folder / runtime.WORDS, words.half() if words.half().float().equal(words) else words)
+    is_half = all(rows.half().float().equal(rows) for rows in words.split(4096))
+    np.save(folder / runtime.WORDS, words.half() if is_half else words)
 
     def holds(graph: Graph, precision: str, allowed: float) -> bool:
         try:

@@ -10,10 +10,11 @@ from coliee_hf.portable.language import language_of
 from coliee_hf.search import judges, vectors
 from coliee_hf.search.clauses import exceptions_to, rules
 from coliee_hf.search.contents import Contents
-from coliee_hf.search.hits import Answer, Clause, Hit, terms
+from coliee_hf.search.hits import Answer, Clause, Hit
 from coliee_hf.search.questions import WORD_WEIGHT, passage_scores
 from coliee_hf.search.ranking import Match, best_passage, hit
 from coliee_hf.system import is_saved
+from coliee_hf.words import terms
 
 MODELS = {
     "en": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from coliee_hf.words import KANJI, UNSPACED, terms_of
+from coliee_hf.words import KANJI, UNSPACED, terms, terms_of
 
 _WORD = re.compile(rf"[ぁ-ゟ]+|[ァ-ヿ]+|[{KANJI}]+|[^\W{UNSPACED}]+")
 _GRAMMAR = re.compile(r"[ぁ-ゟ]+")
@@ -55,10 +55,6 @@ class Answer:
     clause: str | None = None
     citation: str | None = None
     conflict: Clause | None = None
-
-
-def terms(text: str) -> list[int]:
-    return [term for word in text.split() for term in terms_of(word)]
 
 
 def matched(query: str, passage: str) -> tuple[str, ...]:

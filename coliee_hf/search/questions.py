@@ -14,8 +14,7 @@ from coliee_hf.models.loading import fingerprint
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.search import vectors
 from coliee_hf.search.contents import SPARSE, WORDS, Contents
-from coliee_hf.search.hits import terms
-from coliee_hf.words import UNSPACED
+from coliee_hf.words import UNSPACED, terms
 
 WORD_WEIGHT = 0.5
 """Of the word score, beside the cosine."""

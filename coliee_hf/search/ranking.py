@@ -17,10 +17,11 @@ from coliee_hf.progress import track
 from coliee_hf.run import Run, with_tail
 from coliee_hf.scorers import CrossEncoder, Fusion
 from coliee_hf.search.contents import Contents, undamaged
-from coliee_hf.search.hits import Hit, matched, terms
+from coliee_hf.search.hits import Hit, matched
 from coliee_hf.search.questions import passage_scores, word_scores
 from coliee_hf.search.vectors import in_language
 from coliee_hf.split import Corpus, Split
+from coliee_hf.words import terms
 
 LONGEST_QUESTION = 1000
 """A query of more characters is a whole case."""

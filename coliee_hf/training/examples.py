@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from coliee_hf.portable.pairs import Pair
-from coliee_hf.split import Split
+from coliee_hf.split import Corpus, Split
 from coliee_hf.text import provisions, sentences
+from coliee_hf.words import terms
 
 
 class TrainingGroup(NamedTuple):
@@ -61,6 +62,21 @@ def from_statements(split: Split, flip: bool) -> Iterator[TrainingGroup]:
         for provision in provisions(article.text):
             for sentence in sentences(provision):
                 yield from _judged(sentence, [""], True, flip)
+
+
+def from_practice(pool: Corpus) -> Iterator[TrainingGroup]:
+    """Each labelled practice statement that one document decides, with its closest provision."""
+    for document in pool.values():
+        for statement in document.statements:
+            if statement.label and len(statement.documents) == 1:
+                premise = _closest(statement.text, provisions(document.text) or [document.full])
+                yield from _judged(statement.text, [premise], statement.label == "Y", flip=False)
+
+
+def _closest(statement: str, texts: list[str]) -> str:
+    asked, *own = ({*terms(text)} for text in (statement, *texts))
+    cosines = [len(asked & each) / max(len(each), 1) ** 0.5 for each in own]
+    return texts[cosines.index(max(cosines))]
 
 
 def hold_out(

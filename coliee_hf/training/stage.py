@@ -1,5 +1,6 @@
 """Stage: one step of training. One whose inputs have not changed is not run again."""
 
+import gc
 import shutil
 import time
 import uuid
@@ -123,6 +124,7 @@ class Stage(Config):
             log.info("Stage %s: %s", name, "reused" if done else "training")
             if not done:
                 self._train(train, folder, job.settings.seed, provenance)
+                gc.collect()  # a Trainer's cycles hold the model and the optimiser
             if processes.is_main():
                 shutil.rmtree(folder / "work")
         job.settings.notes.append({"stage": name} | read_json(folder / "notes.json"))

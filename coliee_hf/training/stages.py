@@ -169,6 +169,22 @@ class WeakPairs(FineTuning):
         return weak.mine(job.texts(self.text), self.claims)
 
 
+class PracticeStatements(FineTuning):
+    """Fine-tuning on whether each practice statement is true, given its closest provision."""
+
+    order = 2
+    kind: Literal["practice"] = "practice"
+
+    def tokens(self, split: Split, choices: float, length: int) -> float:
+        return self._tokens(sum(len(d.statements) for d in split.documents.values()), 1, length)
+
+    def resources(self, job: Job) -> tuple[str, ...]:
+        return job.settings.provenance.resources
+
+    def groups(self, job: Job) -> list[examples.TrainingGroup]:
+        return list(examples.from_practice(job.split.documents))
+
+
 class Labels(FineTuning):
     """Fine-tuning on the task's labels.
 
