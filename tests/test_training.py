@@ -249,6 +249,17 @@ def test_two_processes_train_one_model_and_score_as_one_does(coliee, tmp_path):
     )
 
 
+def test_recomputing_activations_sends_no_gradient_through_frozen_layers(tiny):
+    from coliee_hf.models.loading import load_classifier
+    from coliee_hf.training.memory import fit_batch
+    from coliee_hf.training.pairs import freeze
+
+    freeze(model := load_classifier(tiny, torch.float32).train(), 0.5)
+    fit_batch(model, 10**9)
+    states = model(torch.tensor([[1, 2, 3]]), output_hidden_states=True).hidden_states
+    assert [state.requires_grad for state in states] == [False, False, True]
+
+
 def test_recomputing_activations_changes_no_weight(tmp_path, monkeypatch):
     from coliee_hf.training import memory
 

@@ -40,5 +40,6 @@ def fit_batch(model: Any, tokens: int) -> None:
     large = size > _MOST_ACTIVATIONS and model.supports_gradient_checkpointing
     if large and not model.is_activation_checkpointing:
         model.activation_checkpointing_enable({"use_reentrant": False})
+        model.disable_input_require_grads()  # or every frozen layer would get gradients from now on
     elif not large and model.is_activation_checkpointing:
         model.activation_checkpointing_disable()

@@ -113,7 +113,7 @@ class FineTuning(TrainerStage):
     def _tokens(self, queries: float, choices: float, length: int) -> float:
         each = min(choices, 1 + (self.negatives or choices))
         most = (self.limit or float("inf")) * (each if self.objective == "listwise" else 1)
-        return self.epochs * min(queries * each, most) * length
+        return self.epochs * min(queries * each, most) * length * (1 - self.frozen * 2 / 3)
 
     def prepare(self, job: Job) -> tuple[str, Callable[[Path], Trained]] | None:
         prefixes = job.few_shot_prefixes
