@@ -37,6 +37,8 @@ def fit_batch(model: Any, tokens: int) -> None:
     """Recompute the activations of a large batch, and store those of any other. Gradients agree."""
     config = model.config
     size = tokens * getattr(config, "hidden_size", 0) * getattr(config, "num_hidden_layers", 0)
+    if getattr(config, "relative_attention", False):  # DeBERTa stores three attention matrices
+        size *= 2
     large = size > _MOST_ACTIVATIONS and model.supports_gradient_checkpointing
     if large and not model.is_activation_checkpointing:
         model.activation_checkpointing_enable({"use_reentrant": False})
