@@ -181,6 +181,19 @@ class Graph:
         table = self._model.base_model.encoder.compute_position_bias(torch.empty(1, MAX_TOKENS, 1))
         return self._slice(self._slice(table, 2, length), 3, length)
 
+    def _attended(self, layer: Layer, kept: str, x: str, bias: str, rows: str, *ends: str) -> str:
+        """What the `kept` tokens, which are all or the first, read from all."""
+        if kept == x:
+            q, k, v = self._linear(x, layer.query, layer.key, layer.value)
+        elif rows or bias:
+            q, k, v = *self._linear(kept, layer.query), *self._linear(x, layer.key, layer.value)
+        else:
+            return self._first_attends(layer, kept, x)
+        bias = self._disentangled(layer, q, k, rows, *ends) if rows else bias
+        scale = (self._width * (3 if rows else 1)) ** -0.5
+        inputs = [q, k, v, *["", "", bias] * bool(bias)]
+        return self._op("MultiHeadAttention", *inputs, num_heads=self._heads, scale=scale)
+
     def _first_attends(self, layer: Layer, first: str, x: str) -> str:
         """What the first token reads, with no keys or values made for the others.
 
@@ -205,21 +218,12 @@ class Graph:
         bias = self._mpnet_bias(length) if kind == "mpnet" else ""
         rows, *ends = self._distances(length) if kind == "deberta-v2" else [""]
         for layer in (every := list(layers(self._model))):
-            kept = self._slice(x, 1, [1]) if classifies and layer is every[-1] else x
-            if kept != x:  # one token costs little in float32
+            kept = x
+            if classifies and layer is every[-1]:  # its one token costs little in float32
                 self._inputs = {m: own for m, own in self._inputs.items() if m in layer[1:3]}
+                kept = self._slice(x, 1, [1])
                 rows, bias = (each and self._slice(each, 2, [1]) for each in (rows, bias))
-            if kept != x and not (rows or bias):
-                mixed = self._first_attends(layer, kept, x)
-            else:
-                if kept == x:
-                    q, k, v = self._linear(x, *layer[:3])
-                else:
-                    q, k, v = *self._linear(kept, layer.query), *self._linear(x, *layer[1:3])
-                bias = self._disentangled(layer, q, k, rows, *ends) if rows else bias
-                scale = (self._width * (3 if rows else 1)) ** -0.5
-                inputs = [q, k, v, *["", "", bias] * bool(bias)]
-                mixed = self._op("MultiHeadAttention", *inputs, num_heads=self._heads, scale=scale)
+            mixed = self._attended(layer, kept, x, bias, rows, *ends)
             x = self._norm(self._op("Add", kept, *self._linear(mixed, layer.output)), layer.norm)
             gelu = "FastGelu" if layer.expand in self._inputs else "Gelu"
             wide = self._op(gelu, *self._linear(x, layer.expand))
