@@ -1,6 +1,5 @@
 """The `coliee` command. Commands import what they need when called, so `--help` is quick."""
 
-import gc
 import io
 import logging
 import sys
@@ -87,7 +86,6 @@ def main(arguments: list[str] | None = None) -> None:
     progress.log.setLevel(
         logging.ERROR if not is_main() else logging.INFO if verbose else logging.WARNING
     )
-    gc.set_threshold(50_000)  # the usual 700 has it comb through torch's modules as they load
     progress.shows_progress = is_main()
     progress.warn_once.cache_clear()
     try:
