@@ -90,8 +90,7 @@ def _line(reader: PairModel, examples: list[Example]) -> tuple[float, float]:
 
     Squeezing scores of ±10 into 0 and 1 by training would wipe out what the model knows.
     """
-    pairs, targets = zip(*(row for example in examples[:_PROBES] for row in example), strict=True)
-    scores = np.array([score for _, score in sorted(reader.score(pairs))])
+    scores, targets = _scored(reader, examples[:_PROBES])
     if scores.std() < 1:
         return 1.0, 0.0
     slope = np.std(targets) / scores.std() or 1.0
@@ -110,10 +109,16 @@ def freeze(model: Any, share: float) -> None:
 
 def measure(reader: PairModel, examples: list[Example]) -> float:
     """The share of pairs that the model puts on the right side of even odds."""
-    pairs, targets = zip(*(row for example in examples for row in example), strict=True)
     reader.model.eval()
-    said = ["NY"[score > 0] for _, score in sorted(reader.score(pairs))]
+    scores, targets = _scored(reader, examples)
+    said = ["NY"[score > 0] for score in scores.tolist()]
     return accuracy(said, ["NY"[int(target)] for target in targets])
+
+
+def _scored(reader: PairModel, examples: list[Example]) -> tuple[np.ndarray, tuple[float, ...]]:
+    """Each pair's log-odds, and its target."""
+    pairs, targets = zip(*(row for example in examples for row in example), strict=True)
+    return np.array([score for _, score in sorted(reader.score(pairs))]), targets
 
 
 def _by_length(
