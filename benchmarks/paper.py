@@ -2,7 +2,7 @@
 
 python -m benchmarks.paper DATA OUT [CLAIM ...] [--seeds 3] [--set size=small]
 
-Each run is kept in OUT, and is not made again.
+Each run is kept in OUT, and is not made again while its recipe and settings stay the same.
 """
 
 import argparse
@@ -12,11 +12,12 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.claims import HEAD, row
 from coliee_hf import Split, conduct, load
+from coliee_hf.cache import digest
 from coliee_hf.evaluation import saved
 from coliee_hf.evaluation.evaluating import evaluate
 from coliee_hf.evaluation.measures import QueryScores
-from coliee_hf.evaluation.significance import interval
 from coliee_hf.recipe import load_recipe
 from coliee_hf.scorers.neural.base import PairScorer
 from coliee_hf.split import Data
@@ -58,7 +59,8 @@ def scores(name: str, data: Data, seed: int, settings: list[str], out: Path) -> 
     recipe = load_recipe(f"jnlp/{name}")
     if not any(isinstance(part, PairScorer) for part in recipe.scorer.walk()):
         seed, settings = 0, []
-    if not (folder := out / f"{name}-{data.year}-seed{seed}").exists():
+    version = digest(recipe.model_dump_json(), *settings)[:8]
+    if not (folder := out / f"{name}-{data.year}-seed{seed}-{version}").exists():
         conduct(recipe, data, settings=settings, seed=seed).save(folder)
     run = saved.load(folder)
     part = run.parts["validation" if data.task == "task1" else "test"]
@@ -71,10 +73,6 @@ def over_years(each: list[QueryScores]) -> QueryScores:
     return QueryScores(*np.hstack(scaled))
 
 
-def over_seeds(each: list[QueryScores]) -> QueryScores:
-    return QueryScores(*np.mean([[own.parts, own.wholes] for own in each], axis=0))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("data", type=Path)
@@ -85,7 +83,7 @@ def main() -> None:
     given = parser.parse_args()
     if not CLAIMS.keys() >= set(given.claims):
         parser.error(f"The claims are: {', '.join(CLAIMS)}")
-    print("| Recipe | Beats | Each seed | Difference (95% interval) | |\n|---|---|---|---|---|")
+    print(HEAD)
     for name in given.claims or CLAIMS:
         tests = years(name.split("-")[0], given.data)
         found = {
@@ -95,15 +93,8 @@ def main() -> None:
             ]
             for own in (name, *CLAIMS[name])
         }
-        ours, each = over_seeds(found[name]), " ".join(f"{s.value:.3f}" for s in found[name])
         for rival in CLAIMS[name]:
-            low, high = interval(ours, theirs := over_seeds(found[rival]))
-            verdict = "holds" if low > 0 else "fails" if high < 0 else "undecided"
-            print(
-                f"| `{name}` {ours.value:.3f} | `{rival}` {theirs.value:.3f} | {each} "
-                f"| {ours.value - theirs.value:+.3f} ({low:+.3f} to {high:+.3f}) | {verdict} |",
-                flush=True,
-            )
+            print(row(name, rival, found), flush=True)
 
 
 if __name__ == "__main__":
