@@ -13,6 +13,7 @@ from benchmarks.claims import HEAD, row
 from coliee_hf import Split, load, load_recipe
 from coliee_hf.evaluation.measures import QueryScores, score_labels
 from coliee_hf.portable.pairs import STATEMENT
+from coliee_hf.scorers import Scorer
 from coliee_hf.training import examples
 from coliee_hf.training.settings import Settings
 from coliee_hf.tuning import earlier_queries
@@ -47,7 +48,7 @@ def statements(folder: Path, train: Split) -> dict[str, list[tuple[str, str]]]:
     }
 
 
-def accuracy(scorer, labelled: list[tuple[str, str]]) -> QueryScores:
+def accuracy(scorer: Scorer, labelled: list[tuple[str, str]]) -> QueryScores:
     run = scorer.score(Split({text: text for text, _ in labelled}))
     said = ["NY"[run[text][STATEMENT] >= 0.5] for text, _ in labelled]
     return score_labels(said, [label for _, label in labelled])
@@ -62,7 +63,7 @@ def main() -> None:
     given = parser.parse_args()
     train = earlier_queries(load("task4", given.data, 2020))
     tests = statements(given.data, train)
-    found = {}
+    found: dict[str, dict[str, list[QueryScores]]] = {}
     for name, model in starts(given.corpus, given.blocks).items():
         scorer = load_recipe("jnlp/task4-lawfulness", [*FINE_TUNING, f"model={model}"]).scorer
         for seed in range(given.seeds):

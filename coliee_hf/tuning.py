@@ -11,6 +11,7 @@ from coliee_hf.portable.errors import ColieeError
 from coliee_hf.recipe import Recipe
 from coliee_hf.run import Answers, Run, top
 from coliee_hf.scorers import Joint, Scorer
+from coliee_hf.scorers.combine.learners import log_softmax
 from coliee_hf.split import Data, Split
 from coliee_hf.tasks import TASKS, Task
 from coliee_hf.training.settings import Settings
@@ -108,16 +109,13 @@ def _likelihood(run: Run, split: Split) -> float:
     from scipy.optimize import minimize_scalar
 
     known = [query for query in split.gold if run[query]]
-    sizes = np.array([len(run[query]) for query in known])
+    sizes = [len(run[query]) for query in known]
     scores = np.array([score for query in known for score in run[query].values()])
     is_gold = np.array([doc in split.gold[query] for query in known for doc in run[query]])
-    starts = sizes.cumsum() - sizes
-    scores = (scores - np.repeat(scores[starts], sizes)) / max(scores.std(), 1e-12)
+    scores = scores / max(scores.std(), 1e-12)
 
     def loss(sharpness: float) -> float:
-        sharp = scores * np.exp(sharpness)
-        totals = np.repeat(np.log(np.add.reduceat(np.exp(sharp), starts)), sizes)
-        return float((totals - sharp)[is_gold].sum())
+        return -float(log_softmax(scores * np.exp(sharpness), sizes)[is_gold].sum())
 
     return -float(minimize_scalar(loss, bounds=(-5, 5), method="bounded").fun)
 

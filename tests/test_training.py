@@ -133,6 +133,16 @@ def test_masked_lm_learns_order_and_no_noise(tmp_path):
     assert losses["ordered"][-1] < 1 < 1.5 < losses["noise"][-1]
 
 
+def test_a_classifier_still_ranks_after_masked_lm():
+    trained = CrossEncoder(model="tiny", stages={"s": QUICK}).fit(marked(0, 100), Settings())
+    stage = {"kind": "masked-lm", "max_length": 16, "epochs": 1}
+    adapted = CrossEncoder(model=trained.model, stages={"s": stage}).fit(marked(2, 40), Settings())
+    before, after = (load_file(Path(s.model, "model.safetensors")) for s in (trained, adapted))
+    for name in filter(lambda name: name.endswith("weight"), before):
+        assert before[name].equal(after[name]) == ("pooler" in name or "classifier" in name)
+    assert precision(adapted) > 0.9
+
+
 def test_a_new_vocabulary_fits_its_text_better_than_its_base(fitted):
     run = fitted("jnlp/bert-law", "min_documents=1")
     notes = json.loads((run / "training.json").read_text())[0]

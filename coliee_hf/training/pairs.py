@@ -39,15 +39,16 @@ def fine_tune(
     epochs: list[list[Example]],
     stage: TrainerStage,
     objective: str,
-    shift: float,
+    line: tuple[float, float],
     lora: int,
     settings: Settings,
     work: Path,
 ) -> tuple[Any, dict[str, Any]]:
     """Train on the first window of each pair. Returns the model and notes on the training.
 
-    The loss sees each score with `shift` added.
+    The loss sees each score through `line`, a slope and a shift.
     """
+    slope, shift = line
     pairs = {pair for epoch in epochs for example in epoch for pair, _ in example}
     tokens = reader.tokenize(pairs)
     lengths, truncated = {}, 0
@@ -76,7 +77,6 @@ def fine_tune(
         scores = torch.cat([reader.log_odds(model, part) for part in batch["slices"]])
         return _LOSSES[objective](slope * scores[batch["places"]] + shift, batch["labels"])
 
-    slope, shift = _line(reader, epochs[0]) if objective == "regression" else (1.0, shift)
     generator = torch.Generator().manual_seed(settings.seed)
     items = _by_length(epochs, lengths, stage.batch_size, generator)
     model = _with_lora(reader.model, lora) if lora else reader.model
@@ -85,7 +85,7 @@ def fine_tune(
     return model.merge_and_unload() if lora else model, notes
 
 
-def _line(reader: PairModel, examples: list[Example]) -> tuple[float, float]:
+def regression_line(reader: PairModel, examples: list[Example]) -> tuple[float, float]:
     """The slope and shift that give a trained head's log-odds the targets' spread and mean.
 
     Squeezing scores of ±10 into 0 and 1 by training would wipe out what the model knows.

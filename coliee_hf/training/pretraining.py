@@ -162,4 +162,13 @@ def masked_lm(
     held_out = _Blocks(held, chance.permutation(len(held))[:_HELD_OUT_BLOCKS])
     items = _Blocks(blocks, order)
     notes = loop.train(model, tokenizer, items, collate, loss, stage, settings, work, held_out)
-    return model, tokenizer, notes | {"tokens": len(order) * width}
+    return _with_head(model, base), tokenizer, notes | {"tokens": len(order) * width}
+
+
+def _with_head(model: Any, base: Path) -> Any:
+    """The model's encoder under the classification head of `base`, if that has one."""
+    if not loading.has_head(loading.load_config(base).architectures):
+        return model
+    classifier = loading.load_classifier(base, torch.float32)
+    classifier.base_model.load_state_dict(model.base_model.state_dict(), strict=False)
+    return classifier

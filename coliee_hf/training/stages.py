@@ -56,7 +56,10 @@ class Vocabulary(Stage):
 
 
 class MaskedLM(TrainerStage):
-    """Masked language modelling on text packed into blocks of `max_length` tokens."""
+    """Masked language modelling on text packed into blocks of `max_length` tokens.
+
+    A classifier keeps its head and its labels.
+    """
 
     order = 1
     kind: Literal["masked-lm"] = "masked-lm"
@@ -124,7 +127,7 @@ class FineTuning(TrainerStage):
             return None
 
         def train(work: Path) -> Trained:
-            from coliee_hf.training.pairs import fine_tune, freeze, measure
+            from coliee_hf.training.pairs import fine_tune, freeze, measure, regression_line
 
             chance, epochs = random.Random(job.settings.seed), []
             kept, held = examples.hold_out(groups, self.held_out)
@@ -139,10 +142,13 @@ class FineTuning(TrainerStage):
                 reader = job.open(loading.locate(job.base), dtype)
             if self.frozen:
                 freeze(reader.model, self.frozen)
-            is_shifted = self.calibrate and self.objective == "classification"
-            shift = examples.oversampling(kept, drawn) if is_shifted else 0.0
+            line = 1.0, 0.0
+            if self.objective == "regression":
+                line = regression_line(reader, epochs[0])
+            elif self.objective == "classification" and self.calibrate:
+                line = 1.0, examples.oversampling(kept, drawn)
             model, notes = fine_tune(
-                reader, epochs, self, self.objective, shift, self.lora, job.settings, work
+                reader, epochs, self, self.objective, line, self.lora, job.settings, work
             )
             if held:
                 notes["held_out_accuracy"] = measure(reader, examples.draw(held, 1, False, chance))

@@ -31,6 +31,13 @@ def _kept(learn: Callable[..., T]) -> Callable[..., T]:
     return learned
 
 
+def log_softmax(scores: np.ndarray, sizes: list[int]) -> np.ndarray:
+    """Within each of the lists, of these sizes, that lie end to end in `scores`."""
+    starts = np.cumsum([0, *sizes[:-1]])
+    scores = scores - np.repeat(np.maximum.reduceat(scores, starts), sizes)
+    return scores - np.repeat(np.log(np.add.reduceat(np.exp(scores), starts)), sizes)
+
+
 @_kept
 def linear(
     tables: list[np.ndarray], targets: list[np.ndarray], penalty: float, listwise: bool
@@ -44,16 +51,14 @@ def linear(
     spread = np.where(spread > 1e-9, spread, np.inf)
     rows = np.column_stack([(rows - centre) / spread, np.ones(len(rows))])
     sizes = [len(table) for table in tables]
-    starts = np.cumsum([0, *sizes[:-1]])
-    mass = np.add.reduceat(target, starts)
+    mass = np.array([own.sum() for own in targets], dtype=float)
     if listwise:
         target /= np.repeat(mass.clip(min=1), sizes)
 
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores = rows @ weights
         if listwise:
-            scores -= np.repeat(np.maximum.reduceat(scores, starts), sizes)
-            scores -= np.repeat(np.log(np.add.reduceat(np.exp(scores), starts)), sizes)
+            scores = log_softmax(scores, sizes)
             loss, fitted = -target @ scores, np.exp(scores) * np.repeat(mass > 0, sizes)
         else:
             loss, fitted = np.logaddexp(0, scores).sum() - target @ scores, expit(scores)
