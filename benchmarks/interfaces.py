@@ -1,7 +1,6 @@
 """Start-up, a repeated run, and each call that users make."""
 
 import random
-import shutil
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -16,15 +15,14 @@ from benchmarks.timing import COLIEE, command, race, report, show, timed
 
 
 def start_up(data: Path) -> None:
-    """The sample's run has its models downloaded and exported, and no cached scores."""
+    """The sample's run has its models downloaded, and an empty cache."""
     seconds, _ = race({"help": partial(command, *COLIEE, "--help")}, 5)
     show("`coliee --help`", median(seconds["help"]))
-    with tempfile.TemporaryDirectory() as cache:
-        run = partial(command, *COLIEE, "run", "task3", cache=Path(cache))
-        run()
-        for kept in ("scores", "stages"):
-            shutil.rmtree(Path(cache, kept), ignore_errors=True)
-        show("`coliee run task3` on the sample", run().seconds)
+    runs = []
+    for _ in range(5):
+        with tempfile.TemporaryDirectory() as cache:
+            runs.append(command(*COLIEE, "run", "task3", cache=Path(cache)).seconds)
+    show(f"`coliee run task3` on the sample, {min(runs):.1f} to {max(runs):.1f}", median(runs))
 
 
 def again(data: Path) -> None:

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -160,6 +161,47 @@ def test_an_exported_embedder_agrees_with_sentence_transformers(kind, pooling, s
         run = Dense(model=folder, precision=precision).score(exam)
         assert table(run, exam) == pytest.approx(expected, abs=error)
     assert graphs() == ["float32", "int8"]
+
+
+OLD_POOLING = {"word_embedding_dimension": 128, "pooling_mode_mean_tokens": False}
+
+
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [
+        ("1_Pooling/config", OLD_POOLING | {"pooling_mode_cls_token": True}),
+        ("1_Pooling/config", OLD_POOLING | {"pooling_mode_max_tokens": True}),
+        ("1_Pooling/config", {"embedding_dimension": 128, "pooling_mode": ["mean", "cls"]}),
+        ("sentence_bert_config", {"max_seq_length": 256, "do_lower_case": True}),
+        ("sentence_bert_config", {"query_length": 6}),
+        ("config_sentence_transformers", {"truncate_dim": 16}),
+        ("config_sentence_transformers", {"prompts": {"passage": "Law: "}}),
+    ],
+)
+def test_an_embedders_own_settings_hold_on_each_backend(file, content, saved, exam):
+    from sentence_transformers import SentenceTransformer
+
+    folder, _, tokenizer = saved("bert", transformers.AutoModel)
+    type(tokenizer)(vocab=tokenizer.get_vocab(), do_lower_case=False).save_pretrained(folder)
+    SentenceTransformer(folder).save(folder)
+    Path(folder, f"{file}.json").write_text(json.dumps(content))
+    theirs, texts = SentenceTransformer(folder), [d.text for d in exam.documents.values()]
+    queries = theirs.encode_query(list(exam.queries.values()))
+    expected = theirs.similarity(queries, theirs.encode_document(texts)).numpy()
+    for precision, error in {"float32": 1e-5, "int8": 5e-3}.items():
+        run = Dense(model=folder, precision=precision).score(exam)
+        assert table(run, exam) == pytest.approx(expected, abs=error)
+
+
+@pytest.mark.slow
+def test_a_small_run_with_embeddings_imports_only_what_runs_the_model(saved):
+    folder, *_ = saved("bert", transformers.AutoModel)
+    code = f"""
+import sys, coliee_hf
+coliee_hf.conduct("task3", settings=["model=" + {folder!r}])
+print({{"pandas", "sentence_transformers", "sklearn"}} & sys.modules.keys())
+"""
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"set()"
 
 
 @pytest.mark.slow

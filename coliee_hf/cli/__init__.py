@@ -1,5 +1,7 @@
 """The `coliee` command. Commands import what they need when called, so `--help` is quick."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -76,6 +78,7 @@ def _quieten(library: Any) -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends in one message and exit status 1."""
+    atexit.register(gc.freeze)  # or Python would walk all of torch's objects as it exits
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     given = sys.argv[1:] if arguments is None else arguments

@@ -10,7 +10,8 @@ from coliee_hf.data.source import Source
 from coliee_hf.files import write_json
 from coliee_hf.models import loading, runtime
 from coliee_hf.models.graph import Graph, layers
-from coliee_hf.models.runtime import MAX_TOKENS, Session, Tokens
+from coliee_hf.models.pooling import load_plain
+from coliee_hf.models.runtime import Session, Tokens
 from coliee_hf.portable.language import reads_japanese
 from coliee_hf.progress import log
 
@@ -23,11 +24,11 @@ _LOGIT_ERROR, _SHARE_OF_SPREAD, _VECTOR_ERROR = 0.3, 0.1, 0.12
 def export(source: Path, role: str, folder: Path) -> None:
     """Write the graphs that hold. With none, the model stays on torch."""
     log.info("Exporting %s", source)
-    model, tokenizer, settings = _classifier(source) if role == "classifier" else _embedder(source)
-    if model is None:
+    loaded = _classifier(source) if role == "classifier" else load_plain(source, torch.float32)
+    if loaded is None:
         return
-    settings["reads_japanese"] = reads_japanese(tokenizer, model.config)
-    texts = _probes(tokenizer, model.config, role, settings["reads_japanese"])
+    model, tokenizer, settings = loaded
+    texts = _probes(tokenizer, model.config, role)
     inputs = _inputs(model, texts[:_CALIBRATION])
     checks = texts[_CALIBRATION:]
     expected = _summary([_forward(model, text) for text in checks], role)
@@ -68,29 +69,11 @@ def _classifier(source: Path) -> tuple[Any, Any, dict[str, Any]]:
     return model, loading.load_tokenizer(source), {}
 
 
-def _embedder(source: Path) -> tuple[Any, Any, dict[str, Any]]:
-    """Only a transformer with plain pooling, whose vectors may then be normalised."""
-    whole = loading.load_embedder(source, "cpu", torch.float32)
-    kinds = [type(module).__name__ for module in whole]
-    pooling = whole[1].get_config_dict() if kinds[1:2] == ["Pooling"] else {}
-    if (
-        kinds not in (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"])
-        or pooling.get("pooling_mode") not in ("mean", "cls")
-        or not pooling.get("include_prompt", True)
-        or not whole.tokenizer.is_fast
-        or whole.default_prompt_name
-    ):
-        return None, None, {}
-    settings = {"pooling": pooling["pooling_mode"], "normalise": "Normalize" in kinds}
-    settings |= {"max_length": min(whole.max_seq_length, MAX_TOKENS), "prompts": whole.prompts}
-    return whole[0].auto_model.eval(), whole.tokenizer, settings
-
-
-def _probes(tokenizer: Any, config: Any, role: str, japanese: bool) -> list[Tokens]:
+def _probes(tokenizer: Any, config: Any, role: str) -> list[Tokens]:
     """The sample's questions, with their own articles and with others, in the model's languages."""
     splits = [
         Source(None, language, announce=False).load("task4").test
-        for language in ("en", "jp")[: 1 + japanese]
+        for language in ("en", "jp")[: 1 + reads_japanese(tokenizer, config)]
     ]
     labels = map(str, config.id2label.values())
     premise_first = any(label.lower().startswith("entail") for label in labels)

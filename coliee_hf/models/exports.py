@@ -12,7 +12,7 @@ Role = Literal["classifier", "embedder"]
 LARGE_JOB = 256
 """From this many texts or pairs on, int8 repays an export."""
 
-CODE = tuple(f"models/{name}.py" for name in ("graph", "exporting", "runtime"))
+CODE = tuple(f"models/{name}.py" for name in ("graph", "exporting", "pooling", "runtime"))
 
 _TYPES = ("bert", "camembert", "deberta-v2", "mpnet", "roberta", "xlm-roberta")
 _NARROWEST = 128
@@ -25,7 +25,7 @@ def session(model: str, role: Role, int8: bool) -> Session | None:
     gives.
     """
     key = digest(loading.fingerprint(model), role, digest_source(*CODE))
-    if not (private_folder("exports") / key).exists() and not (int8 and _is_supported(model)):
+    if not (private_folder("exports") / key).exists() and not (int8 and is_supported(model)):
         return None
 
     def build(draft: Path) -> None:
@@ -37,7 +37,7 @@ def session(model: str, role: Role, int8: bool) -> Session | None:
     return Session(folder, precision) if (folder / f"{precision}.onnx").exists() else None
 
 
-def _is_supported(model: str) -> bool:
+def is_supported(model: str) -> bool:
     """Whatever else a config may change, the check against torch finds."""
     file = loading.locate(model) / "config.json"
     config = loading.read_config(file) if file.is_file() else {}

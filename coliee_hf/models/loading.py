@@ -268,16 +268,17 @@ def load_classifier(folder: Path, dtype: Any, *, new_head: bool = False) -> Any:
 def load_embedder(folder: Path, device: Any, dtype: Any) -> Any:
     from sentence_transformers import SentenceTransformer
 
-    _check_modules(folder)
+    embedder_modules(folder)
     options = {"dtype": dtype, "use_safetensors": True}
     return SentenceTransformer(str(folder), device=str(device), model_kwargs=options)
 
 
-def _check_modules(folder: Path) -> None:
-    """Refuse an embedding model that names code from outside sentence-transformers, or a pickle."""
+def embedder_modules(folder: Path) -> list[dict[str, Any]]:
+    """Its list of modules. Code from outside sentence-transformers, or a pickle, is refused."""
     listing = folder / "modules.json"
-    for module in read_json(listing) if listing.exists() else ():
+    for module in (modules := read_json(listing) if listing.exists() else []):
         own = folder / module["path"]
         pickled = any(own.glob("*.bin")) and not any(own.glob("*.safetensors"))
         if pickled or not module["type"].startswith("sentence_transformers."):
             raise ColieeError(f"{listing}: the module {module['type']} would run foreign code.")
+    return modules

@@ -27,7 +27,6 @@ class Translations(PoolScorer):
 
     def measure(self, split: Split, pool: Corpus, queries: list[str]) -> Iterator[np.ndarray]:
         from scipy.sparse import csr_array, vstack
-        from sklearn.preprocessing import normalize
 
         from coliee_hf.scorers.lexical.postings import Shard
         from coliee_hf.scorers.lexical.terms import Analyzer
@@ -52,7 +51,8 @@ class Translations(PoolScorer):
             expansions.append(csr_array(asked[rows][:, used].multiply(idf[used])) @ table)
             order += rows.tolist()
         weights = vstack(expansions).tocsr()[np.argsort(order)]
-        weights = csr_array(normalize(weights) if len(terms) else weights, dtype=np.float32)
+        lengths = np.sqrt(weights.power(2).sum(axis=1)).clip(min=1e-12)
+        weights = csr_array(weights / lengths[:, None], dtype=np.float32)
         for start in range(0, len(queries), 256):
             yield from index.product(Shard(terms, weights[start : start + 256].T.tocsr()))[
                 :, :, None

@@ -19,7 +19,7 @@ U = TypeVar("U")
 _SHARD_CHARACTERS = 16_000_000
 _DENSE_SETUP, _DENSE_STEP = 1.0, 0.02
 """A dense term's cost for each text, in sparse multiplications: once, and for each query."""
-_FEW_QUERIES = 32
+_FEW_QUERIES, _FEW_SCORES = 32, 200_000
 _WORKERS = min(4, os.cpu_count() or 1)
 
 
@@ -100,8 +100,8 @@ class Postings:
 
 
 def _dense_product(left: csr_array, right: csr_array) -> np.ndarray:
-    """scikit-learn's is the faster for many queries, but takes a second to import."""
-    if left.shape[0] <= _FEW_QUERIES:
+    """scikit-learn's is the faster for a large product, but takes a second to import."""
+    if left.shape[0] <= _FEW_QUERIES or left.shape[0] * right.shape[1] <= _FEW_SCORES:
         return (left @ right).toarray()
     from sklearn.utils.extmath import safe_sparse_dot
 

@@ -40,7 +40,7 @@ class Analyzer:
 
     def _sequence(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Arrow splits at spaces, so Python analyses each distinct spelling only once."""
-        words = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
+        words = pc.ascii_split_whitespace(_strings(texts))
         encoded = words.flatten().dictionary_encode()
         spellings = encoded.dictionary.to_pylist()
         terms = [terms_of(word, self.plain, self.characters, self.analysis) for word in spellings]
@@ -48,8 +48,8 @@ class Analyzer:
         vocabulary, ids = np.unique(hashes, return_inverse=True)
         ends = np.cumsum([0, *map(len, terms)], dtype=np.int32)
         table = (np.ones(len(ids), bool), ids.astype(np.int32), ends)
-        running = csr_array(table, (len(terms), len(vocabulary)))[encoded.indices.to_numpy()]
-        return vocabulary, running.indices, running.indptr[words.offsets.to_numpy()]
+        running = csr_array(table, (len(terms), len(vocabulary)))[_numbers(encoded.indices)]
+        return vocabulary, running.indices, running.indptr[_numbers(words.offsets)]
 
     def _ngrams(
         self, hashes: np.ndarray, ends: np.ndarray
@@ -63,7 +63,23 @@ class Analyzer:
                 grams.append(rolling)
                 kept.append(left >= n)
         keep = np.stack(kept, axis=1)
-        encoded = pa.array(np.stack(grams, axis=1)[keep]).dictionary_encode()
-        vocabulary, ids = np.unique(encoded.dictionary.to_numpy(), return_inverse=True)
+        flat = np.stack(grams, axis=1)[keep]
+        encoded = _array(pa.uint64(), len(flat), flat).dictionary_encode()
+        vocabulary, ids = np.unique(_numbers(encoded.dictionary), return_inverse=True)
         ends = np.concatenate([[0], np.cumsum(keep.sum(axis=1))])[ends]
-        return vocabulary, ids[encoded.indices.to_numpy()], ends
+        return vocabulary, ids[_numbers(encoded.indices)], ends
+
+
+# Arrow's own conversions import pandas, which takes longer than a small run's scoring.
+def _array(kind: pa.DataType, size: int, *buffers: bytes | np.ndarray) -> pa.Array:
+    return pa.Array.from_buffers(kind, size, [None, *map(pa.py_buffer, buffers)])
+
+
+def _strings(texts: Sequence[str]) -> pa.Array:
+    encoded = [text.encode() for text in texts]
+    ends = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    return _array(pa.large_string(), len(texts), ends, b"".join(encoded))
+
+
+def _numbers(array: pa.Array) -> np.ndarray:
+    return np.from_dlpack(array)

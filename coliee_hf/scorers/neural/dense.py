@@ -9,7 +9,7 @@ import numpy as np
 
 from coliee_hf.cache import cached, digest, digest_source
 from coliee_hf.config import Size
-from coliee_hf.models import loading
+from coliee_hf.models import exports, loading
 from coliee_hf.progress import track
 from coliee_hf.scorers.matcher import Matcher
 from coliee_hf.scorers.neural.base import ModelScorer
@@ -47,12 +47,16 @@ class Dense(ModelScorer, Matcher):
         return self.replace(model=loading.TINY if size == "tiny" else loading.EMBEDDING_MODEL)
 
     def load(self) -> "Embedder":
-        from coliee_hf.models.embedders import ExportedEmbedder, TorchEmbedder
+        from coliee_hf.models import embedders
+        from coliee_hf.models.pooling import load_plain
 
         if session := self.session(self.model, "embedder"):
-            return ExportedEmbedder(session)
-        placement = loading.placement(self.device, self.precision)
-        return TorchEmbedder(loading.load_embedder(loading.locate(self.model), *placement))
+            return embedders.on_runtime(session)
+        device, dtype = loading.placement(self.device, self.precision)
+        folder, is_usual = loading.locate(self.model), exports.is_supported(self.model)
+        if device.type == "cpu" and is_usual and (plain := load_plain(folder, dtype)):
+            return embedders.on_cpu(*plain)
+        return embedders.SentenceEmbedder(loading.load_embedder(folder, device, dtype))
 
     def reads_japanese(self) -> bool:
         return self.loaded.reads_japanese()
