@@ -84,6 +84,21 @@ def test_sampled_negatives_are_corrected_for(calibrate, share):
     assert sum(scores) / len(scores) == pytest.approx(share, abs=0.07)
 
 
+@pytest.mark.parametrize(("first_stage", "hardest"), [(None, "near"), ({"far": 1.0}, "far")])
+def test_only_the_hardest_negatives_are_learnt_from(first_stage, hardest):
+    texts = {"far": "price goods", "gold": "void gift", "near": "void land", "x": "a", "y": "court"}
+
+    def weights(documents, shortlist=None, **options):
+        split = Split({"q": "A void gift."}, Corpus(documents), gold={"q": ["gold"]})
+        split = split.narrow({"q": shortlist | {"near": 0.5, "gold": 0.0}}) if shortlist else split
+        scorer = CrossEncoder(model="tiny", stages={"s": QUICK | options})
+        return load_file(Path(scorer.fit(split, Settings()).model, "model.safetensors"))
+
+    found = weights(texts, first_stage, hardest=1)
+    expected = weights({name: texts[name] for name in ("gold", hardest)})
+    assert all(found[name].equal(expected[name]) for name in expected)
+
+
 def test_a_regression_starts_from_a_trained_heads_own_scale():
     trained = CrossEncoder(model="tiny", stages={"s": QUICK}).fit(marked(0, 100), Settings())
     stage = QUICK | {"objective": "regression", "epochs": 1, "learning_rate": 1e-5}

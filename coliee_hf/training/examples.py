@@ -29,13 +29,26 @@ Example = tuple[tuple[Pair, float], ...]
 """Pairs with their targets, which go into one batch together."""
 
 
-def from_gold(split: Split) -> Iterator[TrainingGroup]:
-    """Each query's gold documents against its other choices."""
+def from_gold(split: Split, hardest: int | None) -> Iterator[TrainingGroup]:
+    """Each query's gold documents against its other choices, or the hardest of those."""
     for query, gold in split.gold.items():
         pool = split.pool(query)
+        choices = (
+            _by_bm25(split, query) if hardest and not split.shortlist else split.choices(query)
+        )
         right = [pool[doc].full for doc in gold if doc in pool]
-        wrong = [pool[doc].full for doc in split.choices(query) if doc not in gold]
-        yield TrainingGroup(split.queries[query], right, wrong)
+        wrong = [pool[doc].full for doc in choices if doc not in gold]
+        yield TrainingGroup(split.queries[query], right, wrong[:hardest])
+
+
+def _by_bm25(split: Split, query: str) -> list[str]:
+    from rank_bm25 import BM25Okapi
+
+    if not (pool := split.pool(query)):
+        return []
+    index = pool.derive("Okapi", lambda: BM25Okapi([terms(d.full) or [0] for d in pool.values()]))
+    scores = dict(zip(pool, index.get_scores(terms(split.queries[query])), strict=True))
+    return sorted(split.choices(query), key=lambda doc: -scores[doc])
 
 
 def _judged(

@@ -34,7 +34,7 @@ from coliee_hf.training.settings import Settings
 if TYPE_CHECKING:
     from coliee_hf.portable.batching import PairModel
 
-_REVISION = "1"
+_REVISION = "2"
 """Raise this when the same settings and examples would now train another model."""
 
 Trained = tuple[Any, Any, dict[str, Any]]

@@ -198,6 +198,8 @@ class Labels(FineTuning):
         target: `gold`: is the document relevant? `verdicts`: is the statement true, given the
             document? `statements`: is it true on its own? These add the Code's sentences.
         flip: Add each statement's negation, with the other label.
+        hardest: With `gold`, negatives come only from this many wrong documents: the best by the
+            first stage, or else by BM25.
     """
 
     order = 3
@@ -205,6 +207,7 @@ class Labels(FineTuning):
     kind: Literal["labels"] = "labels"
     target: Literal["gold", "verdicts", "statements"] = "gold"
     flip: bool = False
+    hardest: PositiveInt | None = None
 
     def tokens(self, split: Split, choices: float, length: int) -> float:
         code = 2 * len(split.documents) if self.target == "statements" else 0
@@ -212,6 +215,6 @@ class Labels(FineTuning):
 
     def groups(self, job: Job) -> list[examples.TrainingGroup]:
         if self.target == "gold":
-            return list(examples.from_gold(job.split))
+            return list(examples.from_gold(job.split, self.hardest))
         build = examples.from_verdicts if self.target == "verdicts" else examples.from_statements
         return list(build(job.split, self.flip))
