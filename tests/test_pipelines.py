@@ -111,7 +111,7 @@ def test_an_untuned_head_never_answers(fitted):
         pipeline("coliee-lawfulness")
     encoder = conduct("jnlp/bert-cc", settings=["size=tiny"]).system.scorer.model
     for task in ("entailment", "retrieval", "lawfulness"):
-        for model in (encoder, fitted("jnlp/bert-cc") / "model"):
+        for model in (encoder, fitted("jnlp/bert-law", "min_documents=1") / "model"):
             with pytest.raises(ColieeError, match=r"no trained|pretrained model|Train one"):
                 pipeline(f"coliee-{task}", model=model)
 
