@@ -109,9 +109,9 @@ def test_a_corpus_is_indexed_once(tiny, monkeypatch):
 def test_an_untuned_head_never_answers(fitted):
     with pytest.raises(ColieeError, match="coliee run jnlp/task4-lawfulness"):
         pipeline("coliee-lawfulness")
-    encoder = conduct("jnlp/bert-cc", settings=["size=tiny"]).system.scorer.model
+    encoder = conduct("jnlp/bert-law", settings=["size=tiny"]).system.scorer.model
     for task in ("entailment", "retrieval", "lawfulness"):
-        for model in (encoder, fitted("jnlp/bert-law", "min_documents=1") / "model"):
+        for model in (encoder, fitted("jnlp/bert-cc") / "model"):
             with pytest.raises(ColieeError, match=r"no trained|pretrained model|Train one"):
                 pipeline(f"coliee-{task}", model=model)
 
