@@ -1,6 +1,6 @@
 """Whether the entailment recipe's loss stays at .69 because of its data or of our training.
 
-python -m benchmarks.entailment_loss DATA
+python -m benchmarks.entailment_loss DATA [KEY=VALUE ...]
 
 The control keeps the pairs and the training, and takes labels that a simple rule gives.
 """
@@ -8,10 +8,7 @@ The control keeps the pairs and the training, and takes labels that a simple rul
 import sys
 from dataclasses import replace
 
-from benchmarks.bert_law import GENERAL
 from coliee_hf import Split, conduct, load
-
-SETTINGS = [f"scorer.scorer.model={GENERAL}", "learning_rate=1e-4", "attention_dropout=false"]
 
 
 def by_rule(split: Split) -> Split:
@@ -20,16 +17,16 @@ def by_rule(split: Split) -> Split:
     return replace(split, labels=labels)
 
 
-def main(folder: str) -> None:
+def main(folder: str, *settings: str) -> None:
     real = load("task4", folder, 2020)
     print("| Labels | Epochs | Last loss | Validation | Test |\n|---|---|---|---|---|")
     for name, data, epochs in [
         ("rule", real.map(by_rule), 2),
         ("exam", real, 2),
-        ("exam", real, 6),
+        ("exam", real, 10),
     ]:
         result = conduct(
-            "jnlp/task4-entailment-gold", data, settings=[*SETTINGS, f"epochs={epochs}"]
+            "jnlp/task4-entailment-gold", data, settings=[*settings, f"epochs={epochs}"]
         )
         figures = [result.metrics[key] for key in ("validation_accuracy", "accuracy")]
         shown = " | ".join(f"{figure:.3f}" for figure in [result.notes[0]["loss"][-1], *figures])
@@ -37,4 +34,4 @@ def main(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

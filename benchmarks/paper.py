@@ -2,7 +2,8 @@
 
 python -m benchmarks.paper DATA OUT [CLAIM ...] [--seeds 3] [--set size=small]
 
-Each run is kept in OUT, and is not made again while its recipe and settings stay the same.
+A run's answers and metrics are kept in OUT, and it is not made again while its recipe and settings
+stay the same. `task2-wtl` and `task4-bert-law` need `--set corpus=PATH`.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from coliee_hf.cache import digest
 from coliee_hf.evaluation import saved
 from coliee_hf.evaluation.evaluating import evaluate
 from coliee_hf.evaluation.measures import QueryScores
+from coliee_hf.files import write_json
 from coliee_hf.recipe import load_recipe
 from coliee_hf.scorers.neural.base import PairScorer
 from coliee_hf.split import Data
@@ -28,6 +30,7 @@ CLAIMS = {
     "task1-bmw25": ["task1-bm25"],
     "task2-bmw": ["task2-bm25"],
     "task2-bmwt": ["task2-bm25", "task2-bmw"],
+    "task2-wtl": ["task2-bm25"],
     "task3-regression": ["task3-tfidf"],
     "task3-bert": ["task3-tfidf", "task3-regression"],
     "task3-ensemble": ["task3-bert", "task3-bert-cc"],
@@ -60,8 +63,12 @@ def scores(name: str, data: Data, seed: int, settings: list[str], out: Path) -> 
     if not any(isinstance(part, PairScorer) for part in recipe.scorer.walk()):
         seed, settings = 0, []
     version = digest(recipe.model_dump_json(), *settings)[:8]
-    if not (folder := out / f"{name}-{data.year}-seed{seed}-{version}").exists():
-        conduct(recipe, data, settings=settings, seed=seed).save(folder)
+    folder = out / f"{name}-{data.year}-seed{seed}-{version}"
+    if not (folder / saved.NAME).exists():
+        result = conduct(recipe, data, settings=settings, seed=seed)
+        folder.mkdir(parents=True, exist_ok=True)
+        write_json(folder / "metrics.json", result.metrics | {"stages": result.notes})
+        saved.save(result.outcome, result.measure, folder)
     run = saved.load(folder)
     part = run.parts["validation" if data.task == "task1" else "test"]
     return evaluate(run.measure, part.answers, part.split)[run.measure]
