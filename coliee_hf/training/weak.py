@@ -32,7 +32,7 @@ def mine(cases: Iterable[str], limit: int) -> list[TrainingGroup]:
     conclusion marker, supported by the sentences before it.
     """
     holdings: dict[str, TrainingGroup] = {}
-    concluded: dict[str, TrainingGroup] = {}
+    concluded: dict[str, tuple[list[str], str, str]] = {}
     sources: dict[str, tuple[list[str], str]] = {}
     quoting: list[tuple[list[str], str, str]] = []
     for case in cases:
@@ -45,9 +45,7 @@ def mine(cases: Iterable[str], limit: int) -> list[TrainingGroup]:
         for paragraph in paragraphs:
             own = sentences(paragraph)
             for claim, support in _conclusions(own):
-                # The paragraphs that are closest to a conclusion often support it too.
-                _, far = _negatives(claim, paragraphs, [paragraph])
-                concluded.setdefault(claim, TrainingGroup(claim, [support], far))
+                concluded.setdefault(claim, (paragraphs, paragraph, support))
             for sentence in own:
                 if quotation := _QUOTATION.search(sentence):
                     quoting.append((paragraphs, sentence, quotation[1][:_KEY_LENGTH].lower()))
@@ -58,7 +56,11 @@ def mine(cases: Iterable[str], limit: int) -> list[TrainingGroup]:
         for own_case, sentence, key in quoting
         if (source := sources.get(key)) and source[0] != own_case
     }
-    found |= concluded if len(found) < min(_FEW, limit) else {}
+    if len(found) < min(_FEW, limit):
+        for claim, (paragraphs, paragraph, support) in concluded.items():
+            # The paragraphs that are closest to a conclusion often support it too.
+            _, far = _negatives(claim, paragraphs, [paragraph])
+            found[claim] = TrainingGroup(claim, [support], far)
     return [group for group in found.values() if group.negatives][:limit]
 
 
