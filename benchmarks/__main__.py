@@ -19,6 +19,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "again": interfaces.again,
     "calls": interfaces.calls,
     "tenfold": scale.tenfold,
+    "late-year": scale.late_year,
     **{task: partial(defaults.recipe, task) for task in TASKS},
 }
 
