@@ -1,6 +1,7 @@
 """An inverted index: term weights as sparse matrices, scored by a matrix product."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -100,8 +101,9 @@ class Postings:
 
 
 def _dense_product(left: csr_array, right: csr_array) -> np.ndarray:
-    """scikit-learn's is the faster for a large product, but takes a second to import."""
-    if left.shape[0] <= _FEW_QUERIES or left.shape[0] * right.shape[1] <= _FEW_SCORES:
+    """scikit-learn's is up to ten times as fast, but a small job would not repay its import."""
+    small = left.shape[0] <= _FEW_QUERIES or left.shape[0] * right.shape[1] <= _FEW_SCORES
+    if small and "sklearn" not in sys.modules:
         return (left @ right).toarray()
     from sklearn.utils.extmath import safe_sparse_dot
 
