@@ -5,16 +5,17 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
 import xxhash
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.processes import process_index
+from coliee_hf.progress import log
 
 _keeping = ContextVar("keeping", default=False)
 _DAY = 24 * 3600
@@ -76,11 +77,23 @@ def digest_source(*patterns: str) -> str:
     return digest_files(path for pattern in patterns for path in package.glob(pattern))
 
 
+@contextmanager
+def building(lock: Path) -> Iterator[None]:
+    """Be the one run that builds an entry. Waiting can take hours, so it is announced."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(lock, blocking=False))
+        except Timeout:
+            log.warning("Waiting for another run, which holds %s.", lock)
+            stack.enter_context(FileLock(lock))
+        yield
+
+
 def built_once(kind: str, key: str, build: Callable[[Path], None]) -> Path:
     """A folder of the cache, which `build` fills the first time. It is whole or absent."""
     folder = private_folder(kind) / key
     if not folder.exists():
-        with FileLock(f"{folder}.lock"):
+        with building(Path(f"{folder}.lock")):
             if not folder.exists():
                 draft = Path(f"{folder}.draft")
                 shutil.rmtree(draft, ignore_errors=True)

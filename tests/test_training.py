@@ -4,11 +4,14 @@ import random
 import socket
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import torch
+from filelock import FileLock
 from safetensors.torch import load_file
 
 from coliee_hf import Corpus, Split
@@ -211,6 +214,21 @@ def test_a_stage_is_reused_until_an_input_changes():
         scorer.replace(max_length=64).fit(marked(0, 8), Settings()).model,
     }
     assert len(others - {str(first)}) == 3
+
+
+def test_a_run_says_that_it_waits_for_another_to_train_its_stage(caplog):
+    scorer = CrossEncoder(model="tiny", stages={"s": QUICK | {"epochs": 1}})
+    first = scorer.fit(marked(0, 8), Settings()).model
+    assert "Waiting" not in caplog.text
+    with ThreadPoolExecutor(1) as thread:
+        with FileLock(Path(first).parent / "lock"):
+            second = thread.submit(scorer.fit, marked(0, 8), Settings())
+            deadline = time.monotonic() + 20
+            while "Waiting for another run" not in caplog.text and time.monotonic() < deadline:
+                time.sleep(0.01)
+            assert "Waiting for another run" in caplog.text
+            assert not second.done()
+        assert second.result().model == first
 
 
 def test_truncated_pairs_are_counted():

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
-from filelock import FileLock
 from pydantic import (
     BeforeValidator,
     Field,
@@ -20,7 +19,7 @@ from pydantic import (
 )
 
 from coliee_hf import data, processes
-from coliee_hf.cache import digest, private_folder
+from coliee_hf.cache import building, digest, private_folder
 from coliee_hf.config import Config, Size, by_kind
 from coliee_hf.files import failing_as, read_json, write_json
 from coliee_hf.models import loading
@@ -116,7 +115,7 @@ class Stage(Config):
         with ExitStack() as stack:
             if processes.is_main():
                 folder.mkdir(parents=True, exist_ok=True)
-                stack.enter_context(FileLock(folder / "lock"))
+                stack.enter_context(building(folder / "lock"))
                 (folder / "work").mkdir(exist_ok=True)
             done = processes.gather((folder / "model").exists())[0]
             if not all(processes.gather(folder.exists())):
