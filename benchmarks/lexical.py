@@ -19,7 +19,7 @@ from coliee_hf.split import Corpus, Split
 from coliee_hf.text import paragraphs
 from coliee_hf.words import STOP_WORDS
 
-_THREADS = os.cpu_count() or 1
+_THREADS = os.process_cpu_count() or 1
 
 
 def scoring(data: Path) -> None:

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from importlib.metadata import entry_points
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
@@ -16,7 +16,7 @@ Size = Literal["full", "small", "tiny"]
 PLUGINS = "coliee_hf.scorers"
 """The group of entry points in which another package names its kinds."""
 
-_KINDS: dict[str, type["Config"]] = {}
+_KINDS: dict[str, type[Config]] = {}
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> ColieeError:
@@ -89,10 +89,7 @@ class Config(BaseModel):
         return self
 
 
-C = TypeVar("C", bound=Config)
-
-
-def validated(kind: type[C], table: Any, origin: str) -> C:
+def validated[C: Config](kind: type[C], table: Any, origin: str) -> C:
     """Build a config, or fail with the place and cause of each fault."""
     try:
         return kind.model_validate(table)

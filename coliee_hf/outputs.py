@@ -31,7 +31,7 @@ class Manifest:
     identity: str = ""
 
     @classmethod
-    def of(cls, folder: Path) -> "Manifest":
+    def of(cls, folder: Path) -> Manifest:
         """Less any names that lead outside the folder. The first release listed only names."""
         table = read_json(folder / MANIFEST) if (folder / MANIFEST).exists() else {}
         if isinstance(table, list):

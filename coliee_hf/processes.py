@@ -2,9 +2,7 @@
 
 import os
 from datetime import timedelta
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 PATIENCE_SECONDS = 7 * 24 * 3600
 """How long the others wait while the first process trains a vocabulary, packs or uploads."""
@@ -39,7 +37,7 @@ def state() -> Any:
     return PartialState(cpu=accelerator() is None, timeout=timedelta(seconds=PATIENCE_SECONDS))
 
 
-def gather(value: T) -> list[T]:
+def gather[T](value: T) -> list[T]:
     """Every process's value, in rank order. It also waits for them all."""
     if world_size() == 1:
         return [value]

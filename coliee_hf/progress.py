@@ -3,11 +3,8 @@
 import logging
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TypeVar
 
 from tqdm.auto import tqdm
-
-T = TypeVar("T")
 
 log = logging.getLogger("coliee_hf")
 
@@ -15,12 +12,12 @@ shows_progress = False
 """The command sets this. In Python, a log level of INFO or lower shows it too."""
 
 
-def track(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
+def track[T](items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
     """Show one line with the time left, if the loop lasts."""
     return bar(description, total, items)
 
 
-def bar(description: str, total: int | None, items: Iterable[T] | None = None) -> tqdm:
+def bar[T](description: str, total: int | None, items: Iterable[T] | None = None) -> tqdm:
     """The line is written over and then cleared. A file or a pipe gets it only with INFO."""
     hidden = False if log.isEnabledFor(logging.INFO) else None if shows_progress else True
     return tqdm(

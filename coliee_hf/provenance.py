@@ -46,12 +46,12 @@ class Provenance(Config):
         years = {_series(task, source): year} if year and task not in (None, "task1") else {}
         return cls(sample=source == "sample", years=years)
 
-    def with_queries(self, split: Split) -> "Provenance":
+    def with_queries(self, split: Split) -> Provenance:
         marks = (_mark(split, query) for query in split.queries)
         return Provenance.merged([self, Provenance(queries=" ".join(marks))])
 
     @classmethod
-    def merged(cls, parts: Iterable["Provenance"]) -> "Provenance":
+    def merged(cls, parts: Iterable[Provenance]) -> Provenance:
         every = list(parts)
         return cls(
             size=max((part.size for part in every), key=_SIZES.index, default="full"),

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import tomli_w
 from pydantic import Field, NonNegativeInt, PositiveInt
@@ -21,7 +21,6 @@ from coliee_hf.scorers import AnyScorer, Joint, Scorer
 from coliee_hf.scorers.base import MAJORITY
 from coliee_hf.scorers.neural.base import PairScorer, with_models
 
-C = TypeVar("C", bound=Config)
 Table = dict[str, Any]
 
 _SHIPPED = Path(__file__).parent / "recipes"
@@ -192,7 +191,7 @@ def _key(setting: str) -> str:
     return setting.partition("=")[0].strip()
 
 
-def overridden(config: C, settings: Sequence[str], strict: bool = True) -> C:
+def overridden[C: Config](config: C, settings: Sequence[str], strict: bool = True) -> C:
     """Apply `KEY=VALUE` settings. A key is a dotted path, or the end of any number of paths."""
     if not settings:
         return config

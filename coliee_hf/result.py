@@ -27,7 +27,7 @@ class Result(Record):
         return TASKS[self.outcome.data.task].measure if self.outcome else None
 
     @property
-    def per_query(self) -> "pd.DataFrame":
+    def per_query(self) -> pd.DataFrame:
         """Each measure for each labelled query: of the test, or else of validation."""
         import pandas as pd
 

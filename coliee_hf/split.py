@@ -4,15 +4,13 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from coliee_hf.cache import digest
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.language import Language
 from coliee_hf.portable.ranking import Ranking
 from coliee_hf.run import Run
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ class Corpus(Mapping[str, Document]):
         return any(document.statements for document in self.values())
 
     @cached_property
-    def plain(self) -> "Corpus":
+    def plain(self) -> Corpus:
         """The same documents without practice statements."""
         return Corpus({name: replace(document, statements=()) for name, document in self.items()})
 
@@ -97,7 +95,7 @@ class Corpus(Mapping[str, Document]):
         """The documents with no text, which are never an answer."""
         return {name for name, document in self.items() if not document.full.strip()}
 
-    def derive(self, key: Hashable, build: Callable[[], T]) -> T:
+    def derive[T](self, key: Hashable, build: Callable[[], T]) -> T:
         """Build something from these documents once, and return the same thing afterwards."""
         if key not in self.derived:
             self.derived[key] = build()
@@ -136,7 +134,7 @@ class Split:
     queries_in_pool: bool = False
     shortlist: Run | None = None
     reranking: bool = False
-    history: "Split | None" = None
+    history: Split | None = None
 
     def pool(self, query: str) -> Corpus:
         """The documents that a query is answered from."""
@@ -160,7 +158,7 @@ class Split:
         ids = self.pool(query).ids
         return [doc for doc in ids if doc != query] if self.queries_in_pool else ids
 
-    def past(self) -> "Split":
+    def past(self) -> Split:
         """The history, for a scorer that cannot do without."""
         if self.history is None:
             raise ColieeError(
@@ -169,21 +167,21 @@ class Split:
             )
         return self.history
 
-    def select(self, queries: Iterable[str]) -> "Split":
+    def select(self, queries: Iterable[str]) -> Split:
         """The same split with these queries only, in this order."""
         kept = list(queries)
         return self._each(lambda _, values: {q: values[q] for q in kept if q in values})
 
-    def join(self, other: "Split") -> "Split":
+    def join(self, other: Split) -> Split:
         """This split's queries followed by those of another over the same shared pool."""
         return self._each(lambda name, values: values | getattr(other, name))
 
-    def _each(self, change: Callable[[str, Any], Any]) -> "Split":
+    def _each(self, change: Callable[[str, Any], Any]) -> Split:
         """A copy with every field that goes by query changed."""
         fields = {name: getattr(self, name) for name in _PER_QUERY}
         return replace(self, **{n: change(n, v) for n, v in fields.items() if v is not None})
 
-    def folds(self, count: int) -> Iterator[tuple["Split", "Split"]]:
+    def folds(self, count: int) -> Iterator[tuple[Split, Split]]:
         """(the rest, one fold) for each fold. Exams stay whole, if there are enough of them."""
         groups = self.groups if len(set(self.groups.values())) >= count else {}
         names = {query: groups.get(query, query) for query in self.queries}
@@ -198,7 +196,7 @@ class Split:
             past = past and past.select(q for q in past.queries if q not in held.queries)
             yield replace(rest, history=past), replace(held, history=past)
 
-    def narrow(self, shortlist: Run | None) -> "Split":
+    def narrow(self, shortlist: Run | None) -> Split:
         """The same split, limited to the documents of an earlier stage's run."""
         return replace(self, shortlist=shortlist, reranking=shortlist is not None)
 
@@ -211,7 +209,7 @@ class Split:
             )
         return self.shortlist[query]
 
-    def unlabelled(self) -> "Split":
+    def unlabelled(self) -> Split:
         """The split as a system may see it when answering."""
         return replace(self, gold={}, grades={}, labels={})
 
@@ -247,7 +245,7 @@ class Data:
         which = f"{self.task} {self.year or ''} ({self.source}, {self.language})"
         return f"<Data {which}: {' '.join(sizes)}>"
 
-    def map(self, change: Callable[[Split], Split]) -> "Data":
+    def map(self, change: Callable[[Split], Split]) -> Data:
         """A copy with each of the three splits changed."""
         parts: dict[str, Any] = {part: change(getattr(self, part)) for part in PARTS}
         return replace(self, **parts)

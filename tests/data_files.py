@@ -61,9 +61,9 @@ def without(files, part):
     return {name: content for name, content in files.items() if part not in name}
 
 
-def zipped(path, files):
+def zipped(path, files, method=zipfile.ZIP_DEFLATED):
     path.parent.mkdir(parents=True, exist_ok=True)
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(path, "w", method) as archive:
         for name, content in files.items():
             archive.writestr(
                 name, content if isinstance(content, str | bytes) else json.dumps(content)

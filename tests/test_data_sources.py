@@ -144,11 +144,12 @@ def test_the_limit_on_a_file(tmp_path):
 
 
 @pytest.mark.parametrize("cut", [True, False])
-def test_a_damaged_zip_leaves_nothing_half_unpacked(tmp_path, cache, clean, cut):
-    whole = zipped(tmp_path / "a.zip", FILES).read_bytes()
+@pytest.mark.parametrize("method", ["DEFLATED", "BZIP2", "LZMA", "ZSTANDARD"])
+def test_a_damaged_zip_leaves_nothing_half_unpacked(tmp_path, cache, clean, cut, method):
+    whole = zipped(tmp_path / "a.zip", FILES, getattr(zipfile, f"ZIP_{method}")).read_bytes()
     at = whole.index(b"riteval_R02_en.xml") + 40
     (tmp_path / "b.zip").write_bytes(whole[:at] + (b"" if cut else bytes(8) + whole[at + 8 :]))
-    with pytest.raises(ColieeError, match=r"b\.zip: cannot be unpacked"):
+    with pytest.raises(ColieeError, match=r"Cannot unpack .*b\.zip"):
         load("task3", tmp_path / "b.zip")
     assert not list(cache.rglob("*.txt"))
     assert load("task3", tmp_path / "a.zip") == clean[2]

@@ -118,7 +118,7 @@ def test_a_gated_model_says_to_log_in(monkeypatch):
         CrossEncoder(model="lab/gated").score(SPLIT)
 
 
-def _stop(asked, model, device=None, **options):
+def _stop(asked, pipeline, model, device=None, **options):
     """In the place of a second device, which this machine may lack."""
     asked.append(device)
     raise InterruptedError

@@ -76,9 +76,15 @@ def _quieten(library: Any) -> None:
         library.utils.disable_progress_bars()
 
 
+def _exit_quickly() -> None:
+    """Spare Python a walk through all of torch's objects. Triton would report them as leaks."""
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends in one message and exit status 1."""
-    atexit.register(gc.freeze)  # or Python would walk all of torch's objects as it exits
+    atexit.register(_exit_quickly)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     given = sys.argv[1:] if arguments is None else arguments

@@ -118,7 +118,7 @@ def _filters(where: list[str] | None, folders: list[str] | None) -> dict[str, An
     return {"where": values, "folder": folders or None}
 
 
-def _write_run(index: "Index", queries: Path, out: Path, **options: Any) -> None:
+def _write_run(index: Index, queries: Path, out: Path, **options: Any) -> None:
     from coliee_hf.data.collection import read_queries
     from coliee_hf.files import read_text
     from coliee_hf.outputs import atomic_file

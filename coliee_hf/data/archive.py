@@ -3,11 +3,11 @@
 import shutil
 import stat
 import zipfile
-import zlib
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
 from coliee_hf.cache import built_once, digest
+from coliee_hf.files import failing_as
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.progress import track
 
@@ -17,8 +17,6 @@ MAX_ARCHIVE_BYTES = 16 << 30
 MAX_MEMBERS = 500_000
 """The most files in one archive. Task 1 of 2020 has about 130,000."""
 
-_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError, OSError)
-
 
 def is_clutter(name: str) -> bool:
     """Whether a file or folder is hidden, or was left by an operating system."""
@@ -27,13 +25,10 @@ def is_clutter(name: str) -> bool:
 
 def unpack(path: Path) -> Path:
     """The folder in the cache that holds this archive's files. It is whole or absent."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            members = _members(path, archive.infolist())
-            key = digest(*(f"{name} {m.file_size} {m.CRC}" for name, m in members.items()))
-            return built_once("archives", key, partial(_extract, archive, members, path.name))
-    except _DAMAGED as error:
-        raise ColieeError(f"{path}: cannot be unpacked: {error}.") from None
+    with failing_as(f"unpack {path}"), zipfile.ZipFile(path) as archive:
+        members = _members(path, archive.infolist())
+        key = digest(*(f"{name} {m.file_size} {m.CRC}" for name, m in members.items()))
+        return built_once("archives", key, partial(_extract, archive, members, path.name))
 
 
 def _members(path: Path, entries: list[zipfile.ZipInfo]) -> dict[Path, zipfile.ZipInfo]:

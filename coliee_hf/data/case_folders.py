@@ -28,7 +28,7 @@ class Name:
     year: int | None
 
     @classmethod
-    def of(cls, path: Path, tree: Tree) -> "Name":
+    def of(cls, path: Path, tree: Tree) -> Name:
         """A folder further up counts only if it is named for nothing else, as `2024/test/` is."""
         own, *above = tree.parts(path) or [""]
         telling = r"(task.?\d|train(ing)?|test|files|20\d\d|\.zip|[ _-])+"

@@ -28,7 +28,7 @@ class ExamFile:
     questions: dict[str, Question]
     fault: str = ""
 
-    def overlaps(self, other: "ExamFile") -> bool:
+    def overlaps(self, other: ExamFile) -> bool:
         statements = {question.statement for question in other.questions.values()}
         return any(question.statement in statements for question in self.questions.values())
 

@@ -36,7 +36,7 @@ class Question:
     faults: dict[Field, str] = field(default_factory=dict)
     slips: tuple[str, ...] = ()
 
-    def resolved(self, reader: QuotationReader, where: str) -> "Question":
+    def resolved(self, reader: QuotationReader, where: str) -> Question:
         """The question with the articles that its `<t1>` quotes."""
         if self.articles or not self.quotation:
             return self

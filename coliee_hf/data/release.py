@@ -44,7 +44,7 @@ class Release:
     @classmethod
     def faulty(
         cls, year: int | None, where: Path, fault: str, language: Language | None = None
-    ) -> "Release":
+    ) -> Release:
         """A release that cannot be read, which only matters to a run that chooses it."""
 
         def read() -> Splits:

@@ -125,7 +125,7 @@ class _Reader:
         self._article: Article | None = None
         lines = [(n, line.strip()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
         texts = [line for _, line in lines]
-        heads = [*map(_head_after, ["", *texts], texts), None, None]
+        heads = [*map(_head_after, ["", *texts], texts, strict=False), None, None]
         titled = False
         for at, (number, line) in enumerate(lines):
             following = [*texts[at + 1 : at + 3], "", ""]

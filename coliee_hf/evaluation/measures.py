@@ -7,14 +7,13 @@ skipped. A "micro" average pools the counts of all queries; a "macro" one averag
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from heapq import nlargest
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from coliee_hf.portable.errors import ColieeError
 
-T = TypeVar("T")
 Array = NDArray[Any]
 Lists = Sequence[Sequence[str]]
 Judgments = Sequence[Sequence[str] | Mapping[str, float]]
@@ -44,7 +43,7 @@ class QueryScores:
         """Each query's own score."""
         return ratio(self.parts, self.wholes)
 
-    def averaged(self, average: Average) -> "QueryScores":
+    def averaged(self, average: Average) -> QueryScores:
         """The pooled counts as they are ("micro"), or with all queries of equal weight."""
         if average not in ("micro", "macro"):
             raise ColieeError(f'average must be "micro" or "macro", not {average!r}.')
@@ -251,6 +250,6 @@ def _mean(scores: Array) -> QueryScores:
     return QueryScores(scores, np.ones(len(scores)))
 
 
-def _paired(predictions: Sequence[T], references: Sequence[T]) -> Iterator[tuple[T, T]]:
+def _paired[T](predictions: Sequence[T], references: Sequence[T]) -> Iterator[tuple[T, T]]:
     check_paired(predictions, references)
     return zip(predictions, references, strict=True)

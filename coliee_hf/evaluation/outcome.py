@@ -54,13 +54,13 @@ class Outcome:
     entailment: Run | None = None
     votes: dict[str, list[Vote]] = field(default_factory=dict)
     joined: bool = False
-    baseline: "Outcome | str" = ""
-    validation: "Outcome | None" = None
+    baseline: Outcome | str = ""
+    validation: Outcome | None = None
 
     def measured(self, measure: Measure) -> dict[str, QueryScores]:
         return evaluate(measure, self.answers, self.split, self.run, self.verdicts)
 
     @property
-    def parts(self) -> "list[Outcome]":
+    def parts(self) -> list[Outcome]:
         """This outcome, then that of the validation queries if it is another."""
         return [self, self.validation] if self.validation and self.part == "test" else [self]

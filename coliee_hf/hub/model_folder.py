@@ -38,7 +38,7 @@ class ModelFolder(PreTrainedModel):
         self.anchor = torch.nn.Parameter(torch.empty(0))  # gives it a device
 
     @classmethod
-    def from_pretrained(cls, name: str, **options: Any) -> "ModelFolder":
+    def from_pretrained(cls, name: str, **options: Any) -> ModelFolder:
         """It fails at nothing itself, as `pipeline` would then try the stock class instead."""
         return cls(name, options)
 

@@ -5,13 +5,10 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from coliee_hf.data.ids import Spelling
 from coliee_hf.models.server import Completion, Request, Server
 from coliee_hf.numerals import NUMBER, article_id
-
-T = TypeVar("T")
 
 _TRIES = 3
 _LABEL = r"(?:answer|回答|解答|答え|結論)(?: is)?[\s*_`]*[:：]"
@@ -116,7 +113,7 @@ def chosen(reply: Completion, ids: Sequence[str]) -> list[str] | None:
     return list(dict.fromkeys(found)) or None
 
 
-def asked_until_read(
+def asked_until_read[T](
     server: Server, requests: Sequence[Request], read: Callable[[int, Completion], T | None]
 ) -> list[tuple[Completion, T | None]]:
     """Each request's last reply, and what `read` makes of it, given its position.

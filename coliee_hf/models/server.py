@@ -39,7 +39,7 @@ _OPTIONAL = ("logprobs", "seed", "temperature", "max_tokens")
 _LAST_TOKENS = 48
 _KEPT = "The replies so far are cached, so the same command goes on from there."
 
-_current: ContextVar["Server | None"] = ContextVar("server", default=None)
+_current: ContextVar[Server | None] = ContextVar("server", default=None)
 
 
 @dataclass(frozen=True)
@@ -186,7 +186,7 @@ class Server:
 
         try:
             yield
-        except (openai.AuthenticationError, openai.PermissionDeniedError):
+        except openai.AuthenticationError, openai.PermissionDeniedError:
             cause = "refused the key" if self._key else "wants a key"
             raise ColieeError(f"The server {cause}. Set {KEY_VARIABLES[0]}.") from None
         except openai.APITimeoutError:
@@ -204,7 +204,7 @@ class Server:
                     f"max_tokens, depth or shots. It said: {said}"
                 )
             raise ColieeError(f"The server refused a request: {said}\n{_KEPT}") from None
-        except (openai.OpenAIError, AttributeError, IndexError, TypeError, json.JSONDecodeError):
+        except openai.OpenAIError, AttributeError, IndexError, TypeError, json.JSONDecodeError:
             raise ColieeError(
                 "What answers at --llm is no OpenAI-compatible chat server."
             ) from None

@@ -1,7 +1,7 @@
 """Scorer: from a Split to a Run."""
 
 from collections.abc import Callable, Iterator
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator, PlainSerializer, SerializeAsAny, field_validator
@@ -16,8 +16,6 @@ from coliee_hf.run import Run, with_tail
 from coliee_hf.split import Corpus, Split
 from coliee_hf.text import Analysis
 from coliee_hf.training.settings import Settings
-
-S = TypeVar("S", bound="Scorer")
 
 DEPTH = 500
 """How many documents of a shared pool a scorer keeps for each query."""
@@ -132,14 +130,14 @@ class Scorer(Config):
         """Whether scoring consults `split.history`, which is never saved with a system."""
         return any(part.uses_history for part in self.parts_of())
 
-    def held_out(self, folds: int) -> "Scorer":
+    def held_out(self, folds: int) -> Scorer:
         """A version whose fine-tuned models never score a query that they were trained on."""
         return self.map(lambda part: part.held_out(folds))
 
     def scaled(self, size: Size) -> Self:
         return self.map(lambda part: part.scaled(size))
 
-    def map(self, change: Callable[["Scorer"], "Scorer"]) -> Self:
+    def map(self, change: Callable[[Scorer], Scorer]) -> Self:
         """A copy with each scorer directly inside this one changed."""
         changes: dict[str, object] = {}
         for name, value in self:
@@ -149,12 +147,12 @@ class Scorer(Config):
                 changes[name] = {key: change(part) for key, part in value.items()}
         return self.replace(**changes)
 
-    def parts_of(self) -> list["Scorer"]:
+    def parts_of(self) -> list[Scorer]:
         """The scorers directly inside this one."""
         values = [v for _, f in self for v in (f.values() if isinstance(f, dict) else [f])]
         return [value for value in values if isinstance(value, Scorer)]
 
-    def walk(self) -> Iterator["Scorer"]:
+    def walk(self) -> Iterator[Scorer]:
         """This scorer and all those below it."""
         yield self
         for part in self.parts_of():
@@ -213,7 +211,7 @@ class TextScorer(Scorer):
     analysis: Analysis = 2
 
 
-def with_analysis(scorer: S, analysis: Analysis) -> S:
+def with_analysis[S: "Scorer"](scorer: S, analysis: Analysis) -> S:
     """A copy in which every part reads text by this revision of the rules."""
     changed = scorer.map(lambda part: with_analysis(part, analysis))
     return changed.replace(analysis=analysis) if isinstance(scorer, TextScorer) else changed
@@ -231,7 +229,7 @@ class PoolScorer(Scorer):
         own = digest(self.model_dump_json(), self._code())
         return digest(own, *(part.identity() for part in self._pool_parts()))
 
-    def _pool_parts(self) -> list["PoolScorer"]:
+    def _pool_parts(self) -> list[PoolScorer]:
         return [part for part in self.parts_of() if isinstance(part, PoolScorer)]
 
     def score(self, split: Split) -> Run:

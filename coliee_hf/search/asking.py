@@ -95,7 +95,7 @@ def _readings(contents: Contents, statement: str, among: np.ndarray) -> list[Rea
     asked = set(terms(statement))
     shares = np.array([len(asked & {*terms(text)}) / max(len(asked), 1) for text in found])
     closeness = (np.array(others) @ own + WORD_WEIGHT * shares).tolist()
-    every = map(Reading, found, found.values(), closeness)
+    every = map(Reading, found, found.values(), closeness, strict=True)
     return sorted(every, key=lambda reading: -reading.closeness)[:_CLAUSES]
 
 

@@ -39,7 +39,7 @@ def built(entries: Mapping[str, Entry], model: str | None, earlier: Contents | N
         found = scorer.indexed(corpus)
         postings[str(number)] = arrays_of(found.index, found.starts)
     contents = Contents(
-        pa.Table.from_pylist([*map(_row, entries, entries.values())], DOCUMENTS),
+        pa.Table.from_pylist([*map(_row, entries, entries.values(), strict=True)], DOCUMENTS),
         {name: scorer.model_dump(mode="json") for name, scorer in scorers.items()},
         postings,
         passages,
@@ -65,7 +65,7 @@ def _passages(
     old = earlier.passages if earlier and earlier.passages else PASSAGES.empty_table()
     known: dict[tuple[Any, ...], range] = {}
     if earlier and earlier.passages:
-        spans = map(range, earlier.starts, earlier.starts[1:])
+        spans = map(range, earlier.starts, earlier.starts[1:], strict=False)
         known = dict(zip(map(_content, earlier.corpus.values()), spans, strict=True))
     new: list[dict[str, Any]] = []
     owned = []

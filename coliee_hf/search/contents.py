@@ -79,7 +79,7 @@ class Contents:
         return int(self.starts.searchsorted(passage, "right")) - 1
 
     @cached_property
-    def entries(self) -> dict[str, "Entry"]:
+    def entries(self) -> dict[str, Entry]:
         from coliee_hf.data.collection import Entry
 
         return {
@@ -98,7 +98,7 @@ class Contents:
         return Corpus({name: entry.document for name, entry in self.entries.items()})
 
     @cached_property
-    def case_scorers(self) -> dict[str, "Passages"]:
+    def case_scorers(self) -> dict[str, Passages]:
         """The scorers, once `corpus` has their stored postings."""
         from coliee_hf.scorers import Passages
 
@@ -124,7 +124,7 @@ def _document(row: dict[str, Any]) -> Document:
     return Document(row["text"], row["caption"], tuple(row["headings"]), statements)
 
 
-def arrays_of(postings: "Postings", starts: np.ndarray) -> Arrays:
+def arrays_of(postings: Postings, starts: np.ndarray) -> Arrays:
     arrays = {"starts": starts, "terms": postings.terms, "idf": postings.idf}
     arrays["widths"] = np.array([shard.weights.shape[1] for shard in postings.shards])
     for number, shard in enumerate(postings.shards):
@@ -133,7 +133,7 @@ def arrays_of(postings: "Postings", starts: np.ndarray) -> Arrays:
     return arrays
 
 
-def _index(arrays: Arrays) -> "PassageIndex":
+def _index(arrays: Arrays) -> PassageIndex:
     from scipy.sparse import csr_array
 
     from coliee_hf.scorers.combine.passages import PassageIndex

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +36,7 @@ def _batches(texts: Texts, held_out: bool) -> Iterator[list[str]]:
         if is_held_out(position) == held_out
         for piece in windows(text, 5000)
     )
-    while batch := list(islice(pieces, 200)):
-        yield batch
+    return map(list, batched(pieces, 200, strict=False))
 
 
 def _common_words(texts: Texts, backend: Any, min_documents: int) -> Iterator[list[str]]:

@@ -59,7 +59,7 @@ class Job:
     base: str
     split: Split
     settings: Settings
-    open: Callable[[Path, Any], "PairModel"]
+    open: Callable[[Path, Any], PairModel]
     reading: str
     few_shot_prefixes: dict[str, str]
     reusable: bool = True

@@ -49,7 +49,7 @@ def text_of(path: Path) -> str:
     return "\n\n".join(filter(None, lines))
 
 
-def _line(paragraph: Any, styles: dict[str, Any], numbers: "_Numbers") -> str:
+def _line(paragraph: Any, styles: dict[str, Any], numbers: _Numbers) -> str:
     text = "".join(
         _SIGNS.get(each.tag) or each.text or ""
         for each in paragraph.iter(_TEXT, *_SIGNS)

@@ -95,8 +95,8 @@ class Fusion(Scorer):
         return (column - column.min()) / np.ptp(column).clip(min=1e-12)
 
     def score(self, split: Split) -> Run:
-        combine = np.max if self.combine == "max" else np.sum
-        return {q: rank(docs, combine(t, axis=1)) for q, (docs, t) in self._terms(split).items()}
+        combine = np.maximum if self.combine == "max" else np.add
+        return {q: rank(docs, combine.reduce(t, 1)) for q, (docs, t) in self._terms(split).items()}
 
     def contributions(self, split: Split) -> dict[str, Run]:
         terms = self._terms(split)

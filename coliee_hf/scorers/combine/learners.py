@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from functools import lru_cache, wraps
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +11,8 @@ from coliee_hf.cache import cached, digest, digest_source
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.scorers.combine.trees import rewritten
 
-T = TypeVar("T")
 
-
-def _kept(learn: Callable[..., T]) -> Callable[..., T]:
+def _kept[T](learn: Callable[..., T]) -> Callable[..., T]:
     """Cache what is learned by its inputs, so that trying another cutoff fits nothing."""
 
     @wraps(learn)
@@ -113,7 +111,7 @@ def predict(trees: str, rows: np.ndarray, contributions: bool = False) -> np.nda
 
 @lru_cache(maxsize=8)
 def _forest(trees: str, features: int) -> Any:
-    return _lightgbm().Booster({"num_threads": 1}, model_str=rewritten(trees, features))
+    return _lightgbm().Booster(model_str=rewritten(trees, features))
 
 
 def _lightgbm() -> Any:

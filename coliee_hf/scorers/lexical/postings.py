@@ -2,26 +2,22 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
-from typing import TypeVar
+from itertools import batched
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from coliee_hf.scorers.lexical.terms import Analyzer
 
-T = TypeVar("T")
-U = TypeVar("U")
-
 _SHARD_CHARACTERS = 16_000_000
 _DENSE_SETUP, _DENSE_STEP = 1.0, 0.02
 """A dense term's cost for each text, in sparse multiplications: once, and for each query."""
 _FEW_QUERIES, _FEW_SCORES = 32, 200_000
-_WORKERS = min(4, os.cpu_count() or 1)
+_WORKERS = min(4, os.process_cpu_count() or 1)
 
 
 @dataclass
@@ -50,10 +46,10 @@ class Postings:
         texts: Iterable[str],
         analyzer: Analyzer,
         idf: Callable[[np.ndarray, int], np.ndarray],
-    ) -> "Postings":
+    ) -> Postings:
         """Index raw counts. `idf` maps document frequencies and the number of texts to weights."""
-        shards, parts = [], _parts(texts)
-        while few := list(islice(parts, _WORKERS)):  # the texts are never all in memory
+        shards = []
+        for few in batched(_parts(texts), _WORKERS, strict=False):  # never all in memory
             shards += _in_threads(lambda part: Shard(*analyzer.count(part)), few)
         size = sum(shard.weights.shape[1] for shard in shards)
         terms = np.concatenate([shard.terms for shard in shards])
@@ -136,6 +132,6 @@ def _threads(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_WORKERS)
 
 
-def _in_threads(function: Callable[[T], U], items: list[T]) -> list[U]:
+def _in_threads[T, U](function: Callable[[T], U], items: Sequence[T]) -> list[U]:
     apply = map if len(items) == 1 else _threads(os.getpid()).map
     return list(apply(function, items))

@@ -33,20 +33,20 @@ class Lexical(TextScorer, Matcher):
     def scale(self) -> Scale:
         return "non-negative"
 
-    def index_expanded(self, documents: Iterable[Document]) -> "Postings":
+    def index_expanded(self, documents: Iterable[Document]) -> Postings:
         return self.index("\n".join([d.full, *(s.text for s in d.statements)]) for d in documents)
 
-    def index(self, texts: Iterable[str]) -> "Postings":
+    def index(self, texts: Iterable[str]) -> Postings:
         from coliee_hf.scorers.lexical.postings import Postings
 
         postings = Postings.count(texts, self._analyzer(), self._idf)
         self._weigh_documents(postings)
         return postings
 
-    def match(self, index: "Postings", queries: Sequence[str]) -> np.ndarray:
+    def match(self, index: Postings, queries: Sequence[str]) -> np.ndarray:
         return index.product(self.weighted(index, queries))
 
-    def weighted(self, index: "Postings", queries: Sequence[str]) -> "Shard":
+    def weighted(self, index: Postings, queries: Sequence[str]) -> Shard:
         """The queries' terms, with their weights."""
         from coliee_hf.scorers.lexical.postings import Shard
 
@@ -54,7 +54,7 @@ class Lexical(TextScorer, Matcher):
         self._weigh_queries(counts, index)
         return counts
 
-    def _analyzer(self) -> "Analyzer":
+    def _analyzer(self) -> Analyzer:
         from coliee_hf.scorers.lexical.terms import Analyzer
 
         return Analyzer(self.plain, self.ngrams, self.characters, self.analysis)
@@ -62,10 +62,10 @@ class Lexical(TextScorer, Matcher):
     def _idf(self, frequency: np.ndarray, size: int) -> np.ndarray:
         raise NotImplementedError
 
-    def _weigh_documents(self, postings: "Postings") -> None:
+    def _weigh_documents(self, postings: Postings) -> None:
         raise NotImplementedError
 
-    def _weigh_queries(self, counts: "Shard", postings: "Postings") -> None:
+    def _weigh_queries(self, counts: Shard, postings: Postings) -> None:
         raise NotImplementedError
 
 
@@ -82,7 +82,7 @@ class BM25(Lexical):
             return np.fromiter(_Okapi(frequency, size).idf.values(), float)
         return np.log((size + 1) / (frequency + np.float32(0.5)))
 
-    def _weigh_documents(self, postings: "Postings") -> None:
+    def _weigh_documents(self, postings: Postings) -> None:
         lengths = [shard.weights.sum(axis=0) for shard in postings.shards]
         average = np.concatenate(lengths).mean() or 1.0
         for shard, length in zip(postings.shards, lengths, strict=True):
@@ -90,7 +90,7 @@ class BM25(Lexical):
             counts = shard.weights.data
             counts *= (self.k1 + 1) / (counts + damping[shard.weights.indices])
 
-    def _weigh_queries(self, counts: "Shard", postings: "Postings") -> None:
+    def _weigh_queries(self, counts: Shard, postings: Postings) -> None:
         counts.weights.data *= counts.spread(postings.idf_of(counts.terms))
 
 
@@ -115,11 +115,11 @@ class TfIdf(Lexical):
     def _idf(self, frequency: np.ndarray, size: int) -> np.ndarray:
         return np.log((size + 1) / (frequency + np.float32(1))) + 1
 
-    def _weigh_documents(self, postings: "Postings") -> None:
+    def _weigh_documents(self, postings: Postings) -> None:
         for shard in postings.shards:
             self._weigh_queries(shard, postings)
 
-    def _weigh_queries(self, counts: "Shard", postings: "Postings") -> None:
+    def _weigh_queries(self, counts: Shard, postings: Postings) -> None:
         values, texts = counts.weights.data, counts.weights.indices
         if self.sublinear:
             values[:] = np.log(values) + 1
@@ -136,11 +136,11 @@ class Coverage(Lexical):
     def _idf(self, frequency: np.ndarray, size: int) -> np.ndarray:
         return np.log((size + 1) / frequency)
 
-    def _weigh_documents(self, postings: "Postings") -> None:
+    def _weigh_documents(self, postings: Postings) -> None:
         for shard in postings.shards:
             values, texts = shard.weights.data, shard.weights.indices
             values[:] = shard.spread(postings.idf_of(shard.terms))
             values /= (np.bincount(texts, values) + self.smoothing)[texts]
 
-    def _weigh_queries(self, counts: "Shard", postings: "Postings") -> None:
+    def _weigh_queries(self, counts: Shard, postings: Postings) -> None:
         counts.weights.data[:] = 1

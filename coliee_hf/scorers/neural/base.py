@@ -133,7 +133,7 @@ class PairScorer(ModelScorer):
     output: Literal["probability", "log-odds"] = "probability"
     stages: dict[str, AnyStage] = Field(default_factory=dict)
 
-    def open(self, folder: "Path", dtype: Any, training: bool) -> "PairModel":
+    def open(self, folder: Path, dtype: Any, training: bool) -> PairModel:
         raise NotImplementedError
 
     def few_shot_prefixes(self, split: Split) -> dict[str, str]:
@@ -184,7 +184,7 @@ class PairScorer(ModelScorer):
         size = sum(len(split.choices(query)) for query in split.queries)
         return self.replace(model=model, stages={}).for_job(size)
 
-    def load(self) -> "PairModel":
+    def load(self) -> PairModel:
         device, dtype = loading.placement(self.device, self.precision)
         reader = self.open(loading.locate(self.model), dtype, False)
         reader.model.to(device)

@@ -40,20 +40,20 @@ class CrossEncoder(PairScorer):
     alone: bool = False
     contrast: bool = False
 
-    _held: "_Held | None" = PrivateAttr(default=None)
+    _held: _Held | None = PrivateAttr(default=None)
 
-    def open(self, folder: Path, dtype: Any, training: bool) -> "PairModel":
+    def open(self, folder: Path, dtype: Any, training: bool) -> PairModel:
         model = loading.load_classifier(folder, dtype, new_head=training)
         return self._reader(model, loading.load_tokenizer(folder))
 
-    def _reader(self, model: Any, tokenizer: Any, session: Session | None = None) -> "PairModel":
+    def _reader(self, model: Any, tokenizer: Any, session: Session | None = None) -> PairModel:
         from coliee_hf.models.exported_pairs import ExportedPairModel
         from coliee_hf.portable.batching import PairModel
 
         reader = partial(ExportedPairModel, session) if session else PairModel
         return reader(model, tokenizer, self.max_length, alone=self.alone, contrast=self.contrast)
 
-    def load(self) -> "PairModel":
+    def load(self) -> PairModel:
         if held := self._held:
             session = self.session(str(held.folder), "classifier") if held.folder else None
             return self._reader(

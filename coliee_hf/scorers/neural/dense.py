@@ -46,7 +46,7 @@ class Dense(ModelScorer, Matcher):
     def scaled(self, size: Size) -> Self:
         return self.replace(model=loading.TINY if size == "tiny" else loading.EMBEDDING_MODEL)
 
-    def load(self) -> "Embedder":
+    def load(self) -> Embedder:
         from coliee_hf.models import embedders
         from coliee_hf.models.pooling import load_plain
 
@@ -93,14 +93,14 @@ class Dense(ModelScorer, Matcher):
     def embed_queries(self, queries: Sequence[str]) -> np.ndarray:
         return self._embed(queries, "query", self._prefixes()[0])
 
-    def _embed(self, texts: Sequence[str], side: "Side", prefix: str | None) -> np.ndarray:
+    def _embed(self, texts: Sequence[str], side: Side, prefix: str | None) -> np.ndarray:
         def compute(missing: list[int]) -> Iterator[tuple[int, bytes]]:
             self.check_language(texts)
             missing.sort(key=lambda at: len(texts[at]))
             for start in range(0, len(missing), _CHUNK_TEXTS):
                 chunk = missing[start : start + _CHUNK_TEXTS]
                 own = [texts[at] for at in chunk]
-                parts = [*map(_windows, own, self.loaded.lengths(own))]
+                parts = [*map(_windows, own, self.loaded.lengths(own), strict=True)]
                 flat = [part for own in parts for part in own]
                 vectors = self.loaded.encode(flat, side, prefix, self.batch_size or 16)
                 sums = _summed(vectors, parts)

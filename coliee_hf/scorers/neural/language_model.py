@@ -117,7 +117,7 @@ class LanguageModel(PairScorer):
         listed = _listed({"1": "{document}"})
         return self.prompt.replace("{document}", listed) if self.choose else self.prompt
 
-    def open(self, folder: Path, dtype: Any, training: bool) -> "PairModel":
+    def open(self, folder: Path, dtype: Any, training: bool) -> PairModel:
         from coliee_hf.models.prompting import PromptedModel
 
         prompt = self._pair_prompt()
