@@ -192,6 +192,14 @@ def test_the_run_script_finds_a_windows_environment(tmp_path):
     assert subprocess.check_output(["bash", root / "run", "probe"], env=environment) == b"inside\n"
 
 
+def test_run_names_a_missing_python_and_makes_no_environment(tmp_path):
+    environment = os.environ | {"VIRTUAL_ENV": str(tmp_path / "new"), "PYTHON": "python0.9"}
+    script = Path(__file__).parents[1] / "run"
+    done = subprocess.run(["bash", script, "true"], env=environment, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (1, "Install python0.9, or name it: PYTHON=PATH\n")
+    assert not (tmp_path / "new").exists()
+
+
 @pytest.mark.slow
 def test_an_archive_is_unpacked_and_refused_within_little_memory(tmp_path):
     resource = pytest.importorskip("resource")

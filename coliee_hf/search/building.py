@@ -65,7 +65,7 @@ def _passages(
     old = earlier.passages if earlier and earlier.passages else PASSAGES.empty_table()
     known: dict[tuple[Any, ...], range] = {}
     if earlier and earlier.passages:
-        spans = map(range, earlier.starts, earlier.starts[1:], strict=False)
+        spans = map(range, earlier.starts[:-1], earlier.starts[1:], strict=True)
         known = dict(zip(map(_content, earlier.corpus.values()), spans, strict=True))
     new: list[dict[str, Any]] = []
     owned = []
