@@ -210,6 +210,7 @@ def overridden[C: Config](config: C, settings: Sequence[str], strict: bool = Tru
             places[path][last] = text if last in _ALWAYS_TEXT else _value(text)
             if text == "none" and path.split(".")[-2:-1] in (["parts"], ["stages"]):
                 del places[path][last]
+                places[path.rpartition(".")[0]].get("weights", {}).pop(last, None)
     return validated(type(config), table, "--set")
 
 

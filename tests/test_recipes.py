@@ -229,6 +229,8 @@ def test_the_contributions_of_a_score_add_up_to_it(name):
 
 
 def test_none_removes_a_part_or_a_stage():
+    first = load_recipe("task3", ["parts.embeddings=none"]).scorer.first
+    assert (list(first.parts), first.weights) == (["words", "characters"], {})
     recipe = load_recipe("task2", ["parts.sentences=none", "size=tiny"])
     assert "sentences" not in recipe.scorer.second.parts
     recipe = load_recipe("jnlp/task2-bmwt", ["stages.weak=none", "size=tiny"])
