@@ -211,7 +211,7 @@ class TextScorer(Scorer):
     analysis: Analysis = 2
 
 
-def with_analysis[S: "Scorer"](scorer: S, analysis: Analysis) -> S:
+def with_analysis[S: Scorer](scorer: S, analysis: Analysis) -> S:
     """A copy in which every part reads text by this revision of the rules."""
     changed = scorer.map(lambda part: with_analysis(part, analysis))
     return changed.replace(analysis=analysis) if isinstance(scorer, TextScorer) else changed

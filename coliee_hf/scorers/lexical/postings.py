@@ -49,7 +49,8 @@ class Postings:
     ) -> Postings:
         """Index raw counts. `idf` maps document frequencies and the number of texts to weights."""
         shards = []
-        for few in batched(_parts(texts), _WORKERS, strict=False):  # never all in memory
+        # A few parts at a time, so that the texts are never all in memory.
+        for few in batched(_parts(texts), _WORKERS, strict=False):
             shards += _in_threads(lambda part: Shard(*analyzer.count(part)), few)
         size = sum(shard.weights.shape[1] for shard in shards)
         terms = np.concatenate([shard.terms for shard in shards])
