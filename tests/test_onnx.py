@@ -112,8 +112,13 @@ def test_a_large_job_runs_in_int8_and_keeps_its_decisions(saved, exam):
     assert not graphs()
     found = table(scorer.score(exam), exam)
     assert graphs() == ["float32", "int8"] and abs(found - expected).max() > 1e-4
-    assert ((found > 0) == (expected > 0)).all()
     assert (found.argmax(axis=1) == expected.argmax(axis=1)).all()
+
+    texts = [document.text for document in exam.documents.values()]
+    rows = [{"query": query, "candidates": texts} for query in exam.queries.values()]
+    replies = transformers.pipeline("coliee-entailment", model=folder)(rows)
+    selected = [{c["id"] for c in reply["candidates"] if c["selected"]} for reply in replies]
+    assert selected == [set(np.flatnonzero(row > 0)) for row in expected]
 
 
 def test_a_saved_system_scores_one_query_as_it_scored_all(saved, tmp_path):

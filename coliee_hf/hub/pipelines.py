@@ -235,7 +235,7 @@ class SystemPipeline(CheckpointPipeline):
                 for name, request in named.items()
                 if (texts := request.candidates) is not None
             },
-            yes_or_no=self.system.task == "task4",
+            yes_or_no=self.system.check_complete().kind == "any",
         )
 
     def save_pretrained(self, save_directory: str | Path, **options: Any) -> None:

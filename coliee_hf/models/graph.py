@@ -7,7 +7,7 @@ alone, and DeBERTa's relative positions are projected once, and not for each tex
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import onnx
@@ -16,7 +16,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from coliee_hf.models.runtime import MAX_TOKENS
 
-_FUSED = {"DynamicQuantizeMatMul", "FastGelu", "Gelu", "MultiHeadAttention"}
+_FUSED = {"FastGelu", "Gelu", "MatMulIntegerToFloat", "MultiHeadAttention"}
 _LEVELS = 63  # with all 8 bits, AVX2's sums of two products would overflow
 _OUTLIER_SHARE = 48
 _FIRST_POSITION = {"roberta": 2, "xlm-roberta": 2, "camembert": 2, "mpnet": 2}
@@ -59,6 +59,28 @@ def _array(tensor: Any) -> np.ndarray:
     return tensor.detach().numpy()
 
 
+class _Map(NamedTuple):
+    """A linear map, with a row of weights for each input."""
+
+    weight: np.ndarray
+    bias: np.ndarray
+
+    @classmethod
+    def of(cls, linear: Any) -> Self:
+        return cls(_array(linear.weight).T, _array(linear.bias))
+
+    def rounded(self, means: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """int8 weights, each output's step, and a bias that takes back what rounding adds."""
+        step = abs(self.weight).max(axis=0).clip(min=1e-12) / _LEVELS
+        rounded = np.rint(self.weight / step).astype(np.int8)
+        return rounded, step, self.bias + means @ (self.weight - rounded * step)
+
+
+def _outliers(products: np.ndarray) -> np.ndarray:
+    """As in LLM.int8(), the few channels with the largest products stay in float32."""
+    return np.sort(np.argsort(-products)[: len(products) // _OUTLIER_SHARE])
+
+
 class Graph:
     """From `words`, the tokens' embeddings, and their `types` to logits or token states.
 
@@ -95,37 +117,59 @@ class Graph:
         """Linear maps of one input."""
         if maps[0] not in self._inputs:
             return [self._op("Add", self._op("MatMul", x, m.weight.T), m.bias) for m in maps]
-        (means, sizes), weights = self._inputs[maps[0]], [_array(m.weight).T for m in maps]
-        largest = np.max([abs(weight).max(axis=1) for weight in weights], axis=0)
-        # As in SmoothQuant, an input's large channels hand some of their range to the weights.
+        return self._smoothed(x, self._inputs[maps[0]], [*map(_Map.of, maps)])
+
+    def _smoothed(self, x: str, inputs: np.ndarray, maps: list[_Map]) -> list[str]:
+        """As in SmoothQuant, an input's large channels hand some of their range to the weights."""
+        means, sizes = inputs
+        largest = np.max([abs(each.weight).max(axis=1) for each in maps], axis=0)
         shift = np.sqrt(sizes.clip(min=1e-2) / largest.clip(min=1e-4))
-        scale = 1 / shift
-        # As in LLM.int8(), the few channels with the largest products stay in float32. Most of a
-        # BERT's error would come from those that its feed-forward layers contract.
-        if has_outliers := self._careful or maps[0].in_features > maps[0].out_features:
-            kept = np.sort(np.argsort(-sizes * largest)[: len(sizes) // _OUTLIER_SHARE])
-            shift[kept] = scale[kept] = 0
-            outliers = self._op("Gather", x, kept, axis=2)
-        x = self._op("Mul", x, scale)
+        scale, kept = 1 / shift, _outliers(sizes * largest)
         if self._careful:
-            size = self._op("Add", self._op("ReduceMax", self._op("Abs", x), axes=[-1]), 1e-6)
-            x = self._op("Div", x, size)
-        outputs = []
-        for linear, weight in zip(maps, weights, strict=True):
-            shifted = weight * shift[:, None]
-            step = abs(shifted).max(axis=0).clip(min=1e-12) / _LEVELS
-            rounded = np.rint(shifted / step).astype(np.int8)
-            # The bias takes back what rounding adds on average.
-            bias = _array(linear.bias) + (means * scale) @ (shifted - rounded * step)
-            if has_outliers:
-                y = self._op("DynamicQuantizeMatMul", x, rounded, step)
-                exact = self._op("Add", self._op("MatMul", outliers, weight[kept]), bias)
-                outputs.append(
-                    self._op("Add", self._op("Mul", y, size) if self._careful else y, exact)
-                )
-            else:
-                outputs.append(self._op("DynamicQuantizeMatMul", x, rounded, step, "", bias))
-        return outputs
+            shift[kept] = scale[kept] = 0
+        shifted = [
+            _Map(weight * shift[:, None], bias).rounded(means * scale) for weight, bias in maps
+        ]
+        scaled = self._op("Mul", x, scale)
+        if not self._careful:
+            return self._products(scaled, shifted)
+        size = self._op("Add", self._op("ReduceMax", self._op("Abs", scaled), axes=[-1]), 1e-6)
+        rough = self._products(self._op("Div", scaled, size), [(*each[:2], "") for each in shifted])
+        outliers = self._op("Gather", x, kept, axis=2)
+        exact = (
+            self._op("Add", self._op("MatMul", outliers, each.weight[kept]), bias)
+            for each, (*_, bias) in zip(maps, shifted, strict=True)
+        )
+        return [
+            self._op("Add", self._op("Mul", y, size), rest)
+            for y, rest in zip(rough, exact, strict=True)
+        ]
+
+    def _products(self, x: str, maps: list[tuple[np.ndarray, np.ndarray, Any]]) -> list[str]:
+        """Rounded maps of one input, which is rounded once for them all."""
+        levels, scale, zero = names = [f"t{next(self._names)}" for _ in range(3)]
+        self._nodes.append(helper.make_node("DynamicQuantizeLinear", [x], names))
+        return [
+            self._op("MatMulIntegerToFloat", levels, weight, scale, step, zero, "", bias)
+            for weight, step, bias in maps
+        ]
+
+    def _fed_forward(self, x: str, layer: Layer) -> str:
+        """Most of a BERT's error would come from its outlying neurons, so they are made apart."""
+        if self._careful or layer.expand not in self._inputs:
+            gelu = "FastGelu" if layer.expand in self._inputs else "Gelu"
+            return self._linear(self._op(gelu, *self._linear(x, layer.expand)), layer.contract)[0]
+        expand, contract = _Map.of(layer.expand), _Map.of(layer.contract)
+        means, sizes = self._inputs[layer.contract]
+        kept = _outliers(sizes * abs(contract.weight).max(axis=1))
+        rest = np.setdiff1d(range(len(sizes)), kept)
+        parts = [_Map(expand.weight[:, own], expand.bias[own]) for own in (kept, rest)]
+        few, many = (
+            self._op("FastGelu", y) for y in self._smoothed(x, self._inputs[layer.expand], parts)
+        )
+        rounded = _Map(contract.weight[rest], contract.bias).rounded(means[rest])
+        exact = self._op("MatMul", few, contract.weight[kept])
+        return self._op("Add", exact, *self._products(many, [rounded]))
 
     def _norm(self, x: str, norm: Any) -> str:
         return self._op("LayerNormalization", x, norm.weight, norm.bias, epsilon=norm.eps)
@@ -225,9 +269,7 @@ class Graph:
                 rows, bias = (each and self._slice(each, 2, [1]) for each in (rows, bias))
             mixed = self._attended(layer, kept, x, bias, rows, *ends)
             x = self._norm(self._op("Add", kept, *self._linear(mixed, layer.output)), layer.norm)
-            gelu = "FastGelu" if layer.expand in self._inputs else "Gelu"
-            wide = self._op(gelu, *self._linear(x, layer.expand))
-            x = self._norm(self._op("Add", x, *self._linear(wide, layer.contract)), layer.last_norm)
+            x = self._norm(self._op("Add", x, self._fed_forward(x, layer)), layer.last_norm)
         if classifies:
             first, between, second = _head(self._model)
             (x,) = self._linear(self._op(between, *self._linear(x, first)), second)

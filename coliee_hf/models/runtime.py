@@ -59,6 +59,8 @@ class Session:
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = 1 if self.precision == "int8" else cores()
             options.enable_mem_pattern, options.log_severity_level = False, 3
+            # Texts that share an arena pass buffers between their cores' caches, which costs 5%.
+            options.enable_cpu_mem_arena = self.precision != "int8"
             options.add_session_config_entry("session.force_spinning_stop", "1")
             self._sessions[os.getpid()] = onnxruntime.InferenceSession(
                 self.folder / f"{self.precision}.onnx",

@@ -244,8 +244,9 @@ class PairScorer(ModelScorer):
 def _close(
     pairs: list[Pair], scores: dict[Pair, float], margin: float, verdict: bool
 ) -> list[Pair]:
-    """Those of a query's pairs that may lie on the other side of even odds, or be the best."""
+    """Those of a query's pairs that may tip a verdict at even odds, or else be a ranking's best."""
+    if verdict:
+        return [pair for pair in pairs if abs(scores[pair]) < margin]
     best = sorted(pairs, key=scores.__getitem__, reverse=True)[:3]
     rivals = [pair for pair in best if scores[best[0]] - scores[pair] < margin]
-    unsure = [pair for pair in pairs if abs(scores[pair]) < margin]
-    return unsure + rivals * (len(rivals) > 1 and not verdict)
+    return rivals if len(rivals) > 1 else []
