@@ -210,7 +210,7 @@ def overridden[C: Config](config: C, settings: Sequence[str], strict: bool = Tru
             places[path][last] = text if last in _ALWAYS_TEXT else _value(text)
             if text == "none" and path.split(".")[-2:-1] in (["parts"], ["stages"]):
                 del places[path][last]
-                places[path.rpartition(".")[0]].get("weights", {}).pop(last, None)
+                _drop_weight(places[path.rpartition(".")[0]], last)
     return validated(type(config), table, "--set")
 
 
@@ -223,6 +223,12 @@ def _places(table: Table, prefix: str) -> Iterator[tuple[str, Table]]:
         yield prefix + key, table
         if isinstance(value, dict):
             yield from _places(value, f"{prefix}{key}.")
+
+
+def _drop_weight(scorer: Table, part: str) -> None:
+    """A part that is removed takes its weight with it."""
+    if isinstance(weights := scorer.get("weights"), dict):
+        weights.pop(part, None)
 
 
 def _value(text: str) -> Any:
@@ -305,4 +311,7 @@ def _merged(base: Table, own: Table) -> Table:
             del merged[key]
         else:
             merged[key] = value
+    if isinstance(parts := own.get("parts"), dict):
+        for name in (name for name, part in parts.items() if part == "none"):
+            _drop_weight(merged, name)
     return merged

@@ -237,6 +237,15 @@ def test_none_removes_a_part_or_a_stage():
     assert list(recipe.scorer.parts["supporting"].stages) == ["labels"]
 
 
+@pytest.mark.parametrize("table", ["scorer", "scorer.when.en"])
+def test_a_file_removes_a_part_with_its_weight(table, tmp_path):
+    file = tmp_path / "mine.toml"
+    changes = 'first.weights.words = 2\nfirst.parts.embeddings = "none"'
+    file.write_text(f'extends = "task3"\n[{table}]\n{changes}')
+    first = load_recipe(file).scorer.first
+    assert (list(first.parts), first.weights) == (["words", "characters"], {"words": 2})
+
+
 def test_a_recipe_says_how_it_is_made_small_and_a_setting_overrides_that():
     def shape(*settings):
         recipe = load_recipe("jnlp/task3-bert", settings)
