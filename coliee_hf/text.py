@@ -25,7 +25,8 @@ _SENTENCE_END = re.compile(
 Analysis = Literal[1, 2]
 """The revision of the rules that read text. What was saved under one keeps it.
 
-2 reads Japanese paragraphs, references and negation, folds accents, and indexes the word "will".
+2 reads Japanese paragraphs, references and negation, folds accents, indexes the word "will", and
+does not fill up a long text's last window.
 """
 
 _FIRST_ITEM = r"\((?:[ivxl]+|[a-z])\)\s*|[一二三四五六七八九十]+\s"

@@ -61,6 +61,36 @@ def test_a_cross_encoder_equals_the_stock_model(family, labels, expected, tiny, 
         assert ranking[name] == pytest.approx(expected(logits).item(), abs=1e-5)
 
 
+@pytest.mark.parametrize("words", [0, 39, 40, 41, 69, 70, 71, 200])
+def test_a_long_document_scores_as_the_best_of_the_tokenizers_own_windows(words, tiny, tmp_path):
+    torch.manual_seed(0)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny)
+    config = transformers.BertConfig(
+        vocab_size=len(tokenizer), num_labels=1, initializer_range=0.3, **TINY
+    )
+    model = transformers.BertForSequenceClassification(config).eval()
+    known = sorted(word for word in tokenizer.get_vocab() if word.isascii() and word.isalpha())
+    text = " ".join(np.random.default_rng(words).choice(known, words))
+    windows = tokenizer(
+        ["a"],
+        [text],
+        max_length=44,
+        stride=10,
+        truncation="only_second",
+        return_overflowing_tokens=True,
+    )
+    scorer = CrossEncoder(model=str(tiny), max_length=44, output="log-odds", precision="float32")
+    split = Split({"q": "a"}, Corpus({"d": text}))
+    for sign in (1, -1):  # so that the worst window counts too
+        model.classifier.weight.data *= sign
+        expected = max(
+            model(torch.tensor([ids]), token_type_ids=torch.tensor([types])).logits.item()
+            for ids, types in zip(windows.input_ids, windows.token_type_ids, strict=True)
+        )
+        found = scorer.holding(model, tokenizer).score(split)
+        assert found["q"]["d"] == pytest.approx(expected, abs=1e-5)
+
+
 def test_dense_equals_sentence_transformers(tiny):
     vectors = SentenceTransformer(str(tiny)).encode(
         [QUERY, *DOCS.values()], normalize_embeddings=True

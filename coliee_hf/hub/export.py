@@ -75,7 +75,7 @@ def write_model(system: System, folder: Path) -> cards.Portability:
         config["custom_pipelines"] = _TRAVELLING_PIPELINE
         config["coliee"] = {
             "shape": saved.shape,
-            "reading": model.model_dump(include={"max_length", "alone", "contrast"}),
+            "reading": model.reading,
         }
         if saved.cutoff and portability == "whole":
             config["coliee"] |= {"output": model.output, "cutoff": asdict(saved.cutoff)}

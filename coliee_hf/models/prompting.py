@@ -15,13 +15,13 @@ class PromptedModel(PairModel):
     """The score is the log-odds of `yes` against `no`, as the token after the reply's `start`."""
 
     def __init__(
-        self, folder: Path, dtype: Any, max_length: int, prompt: str, start: str, yes: str, no: str
+        self, folder: Path, dtype: Any, prompt: str, start: str, yes: str, no: str, **reading: Any
     ) -> None:
         self.prompt, self.start, self.words = prompt, start, (yes, no)
         self.seq2seq = loading.load_config(folder).is_encoder_decoder
         auto_class = AutoModelForSeq2SeqLM if self.seq2seq else AutoModelForCausalLM
         model = loading.load(auto_class, folder, dtype=dtype)
-        super().__init__(model, loading.load_tokenizer(folder), max_length)
+        super().__init__(model, loading.load_tokenizer(folder), **reading)
 
     def _read_model(self) -> Template:
         self.document_first = True

@@ -55,7 +55,8 @@ class PairModel:
 
     It reads the head from the model's config: NLI labels, two classes, or a single logit. An NLI
     model gets the document first, as its premise. With `contrast`, its score is entailment against
-    contradiction alone. With `alone`, the model sees the query and no document.
+    contradiction alone. With `alone`, the model sees the query and no document. A system that was
+    saved under `analysis` 1 reads a document's last window at full length too.
     """
 
     padding_side = "right"
@@ -68,11 +69,12 @@ class PairModel:
         *,
         alone: bool = False,
         contrast: bool = False,
+        analysis: int = 2,
     ) -> None:
         self.model, self.tokenizer, self.alone, self.contrast = model, tokenizer, alone, contrast
         positions = getattr(model.config, "max_position_embeddings", None) or 512
         self.max_length = min(max_length or positions, positions, tokenizer.model_max_length)
-        self.document_first = False
+        self.document_first, self.analysis = False, analysis
         self.template = self._read_model()
 
     def _read_model(self) -> Template:
@@ -139,8 +141,9 @@ class PairModel:
         if room < 8:
             raise ColieeError(f"A max_length of {self.max_length} leaves no room for the texts.")
         query_room = min(len(query), max(room - len(document), room * 2 // 3))
+        others = (_slide if self.analysis == 1 else _stride)(document, room - query_room)
         return [
-            [self._row(prefix, part, other) for other in _slide(document, room - query_room)]
+            [self._row(prefix, part, other) for other in others]
             for part in _slide(query, query_room)
         ]
 
@@ -214,6 +217,13 @@ def _batch_tokens(model: Any) -> int:
     if model.device.type != "cpu":
         return 16384
     return 1536 if getattr(model.config, "hidden_size", 0) <= 512 else 512
+
+
+def _stride(tokens: Tokens, size: int) -> list[Tokens]:
+    """Windows that overlap by a quarter. The last has only what is left, which saves its cost."""
+    overlap = size // 4
+    starts = range(0, max(len(tokens) - overlap, 1), size - overlap)
+    return [tokens[start : start + size] for start in starts]
 
 
 def _slide(tokens: Tokens, size: int) -> list[Tokens]:

@@ -42,6 +42,11 @@ class CrossEncoder(PairScorer):
 
     _held: _Held | None = PrivateAttr(default=None)
 
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The options of its `PairModel`."""
+        return self.model_dump(include={"max_length", "alone", "contrast", "analysis"})
+
     def open(self, folder: Path, dtype: Any, training: bool) -> PairModel:
         model = loading.load_classifier(folder, dtype, new_head=training)
         return self._reader(model, loading.load_tokenizer(folder))
@@ -51,7 +56,7 @@ class CrossEncoder(PairScorer):
         from coliee_hf.portable.batching import PairModel
 
         reader = partial(ExportedPairModel, session) if session else PairModel
-        return reader(model, tokenizer, self.max_length, alone=self.alone, contrast=self.contrast)
+        return reader(model, tokenizer, **self.reading)
 
     def load(self) -> PairModel:
         if held := self._held:

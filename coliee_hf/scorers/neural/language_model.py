@@ -121,7 +121,8 @@ class LanguageModel(PairScorer):
         from coliee_hf.models.prompting import PromptedModel
 
         prompt = self._pair_prompt()
-        return PromptedModel(folder, dtype, self.max_length, prompt, *self._answers(prompt))
+        reading: dict[str, Any] = {"max_length": self.max_length, "analysis": self.analysis}
+        return PromptedModel(folder, dtype, prompt, *self._answers(prompt), **reading)
 
     def few_shot_prefixes(self, split: Split) -> dict[str, str]:
         # The examples follow the prompt's opening words, and each ends with those words again.
