@@ -1,7 +1,7 @@
 """Running an exported encoder on ONNX Runtime. It needs neither torch nor transformers."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
@@ -35,10 +35,7 @@ def _onnxruntime() -> Any:
 
 
 class Session:
-    """One graph of an export. Each text runs alone, so its result never depends on the others.
-
-    int8 serves large jobs, a text on each core. float32 serves small ones, a text on all of them.
-    """
+    """One graph of an export. Each text runs alone, so its result never depends on the others."""
 
     def __init__(self, folder: Path, precision: str) -> None:
         self.folder, self.precision = folder, precision
@@ -49,36 +46,41 @@ class Session:
         return read_json(self.folder / SETTINGS)
 
     @cached_property
-    def _sessions(self) -> dict[int, Any]:
+    def _sessions(self) -> dict[tuple[int, int], Any]:
         return {}
 
-    def _session(self) -> Any:
-        """One for each process, as a forked child inherits no threads."""
-        if os.getpid() not in self._sessions:
+    def _session(self, threads: int) -> Any:
+        """Each process has its own, as a forked child inherits no threads."""
+        if (key := (os.getpid(), threads)) not in self._sessions:
             onnxruntime = _onnxruntime()
             options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = 1 if self.precision == "int8" else cores()
+            options.intra_op_num_threads = threads
             options.enable_mem_pattern, options.log_severity_level = False, 3
             # Texts that share an arena pass buffers between their cores' caches, which costs 5%.
-            options.enable_cpu_mem_arena = self.precision != "int8"
+            options.enable_cpu_mem_arena = threads == cores()
             options.add_session_config_entry("session.force_spinning_stop", "1")
-            self._sessions[os.getpid()] = onnxruntime.InferenceSession(
+            self._sessions[key] = onnxruntime.InferenceSession(
                 self.folder / f"{self.precision}.onnx",
                 options,
                 ["CPUExecutionProvider"],
                 disabled_optimizers=["SkipLayerNormFusion"],  # fused, it takes six times as long
             )
-        return self._sessions[os.getpid()]
+        return self._sessions[key]
 
-    def run(self, texts: Iterable[Tokens]) -> Iterator[np.ndarray]:
-        """For each text, its tokens' states, or one row of logits."""
-        session = self._session()
+    def run(self, texts: Sequence[Tokens]) -> Iterator[np.ndarray]:
+        """For each text, its tokens' states, or one row of logits.
+
+        A text on each core is a fifth quicker than a text on all, if there are enough to go round.
+        """
+        lengths = [len(ids) for ids, _ in texts]
+        is_large = self.precision == "int8" or sum(lengths) >= 2 * cores() * max(lengths, default=0)
+        session = self._session(1 if is_large else cores())
 
         def forward(text: Tokens) -> np.ndarray:
             words = self._words[list(text[0])][None].astype(np.float32, copy=False)
             return session.run(None, {"words": words, "types": np.array(text[1], np.int64)})[0][0]
 
-        threads = ThreadPoolExecutor(cores() if self.precision == "int8" else 1)
+        threads = ThreadPoolExecutor(cores() if is_large else 1)
         try:
             yield from threads.map(forward, texts)
         finally:
