@@ -114,6 +114,8 @@ def test_a_large_job_runs_in_int8_and_keeps_its_decisions(saved, exam):
     assert graphs() == ["float32", "int8"] and abs(found - expected).max() > 1e-4
     assert (found.argmax(axis=1) == expected.argmax(axis=1)).all()
 
+    (check,) = home().glob("exports/*/export.json")
+    check.write_text('{"int8_error": 1e-9}')  # as if its few texts had been lucky
     texts = [document.text for document in exam.documents.values()]
     rows = [{"query": query, "candidates": texts} for query in exam.queries.values()]
     replies = transformers.pipeline("coliee-entailment", model=folder)(rows)

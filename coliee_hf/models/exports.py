@@ -12,7 +12,8 @@ Role = Literal["classifier", "embedder"]
 LARGE_JOB = 256
 """From this many texts or pairs on, int8 repays an export."""
 
-CODE = tuple(f"models/{name}.py" for name in ("graph", "exporting", "pooling", "runtime"))
+_MODULES = ("nodes", "quantizing", "graph", "exporting", "pooling", "runtime")
+CODE = tuple(f"models/{name}.py" for name in _MODULES)
 
 _TYPES = ("bert", "camembert", "deberta-v2", "mpnet", "roberta", "xlm-roberta")
 _NARROWEST = 128

@@ -5,20 +5,20 @@ alone, and DeBERTa's relative positions are projected once, and not for each tex
 """
 
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
-import onnx
 import torch
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
 
+from coliee_hf.models.nodes import Nodes
+from coliee_hf.models.quantizing import LinearMaps
 from coliee_hf.models.runtime import MAX_TOKENS
 
-_FUSED = {"FastGelu", "Gelu", "MatMulIntegerToFloat", "MultiHeadAttention"}
-_LEVELS = 63  # with all 8 bits, AVX2's sums of two products would overflow
-_OUTLIER_SHARE = 48
+_LARGEST_TABLE = 12_000_000
+"""Words × width. An English MiniLM's three tables take 70 MB, and save 2% of its time."""
+
 _FIRST_POSITION = {"roberta": 2, "xlm-roberta": 2, "camembert": 2, "mpnet": 2}
 
 
@@ -55,121 +55,20 @@ def _head(model: Any) -> tuple[Any, str, Any]:
     return model.classifier.dense, "Tanh", model.classifier.out_proj
 
 
-def _array(tensor: Any) -> np.ndarray:
-    return tensor.detach().numpy()
-
-
-class _Map(NamedTuple):
-    """A linear map, with a row of weights for each input."""
-
-    weight: np.ndarray
-    bias: np.ndarray
-
-    @classmethod
-    def of(cls, linear: Any) -> Self:
-        return cls(_array(linear.weight).T, _array(linear.bias))
-
-    def rounded(self, means: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """int8 weights, each output's step, and a bias that takes back what rounding adds."""
-        step = abs(self.weight).max(axis=0).clip(min=1e-12) / _LEVELS
-        rounded = np.rint(self.weight / step).astype(np.int8)
-        return rounded, step, self.bias + means @ (self.weight - rounded * step)
-
-
-def _outliers(products: np.ndarray) -> np.ndarray:
-    """As in LLM.int8(), the few channels with the largest products stay in float32."""
-    return np.sort(np.argsort(-products)[: len(products) // _OUTLIER_SHARE])
-
-
 class Graph:
-    """From `words`, the tokens' embeddings, and their `types` to logits or token states.
+    """From the tokens' `ids`, their embeddings (`words`) and `types`, to logits or token states.
 
     Args:
         model: In float32, on the CPU.
-        inputs: For each linear map that is to run in int8, each input's mean and largest size.
-        careful: Scale each token on its own, and keep every map's outliers, as DeBERTa needs.
+        inputs, careful: Those of `LinearMaps`. With no inputs, the graph is exact.
     """
 
     def __init__(self, model: Any, inputs: dict[Any, np.ndarray], careful: bool = False) -> None:
-        self._model, self._inputs, self._careful = model, inputs, careful
+        self._model, self._careful, self._nodes = model, careful, Nodes()
+        self._maps = LinearMaps(self._nodes, inputs, careful)
+        self._op, self._linear = self._nodes.op, self._maps.linear
         self._heads = model.config.num_attention_heads
         self._width = model.config.hidden_size // self._heads
-        self._names = count()
-        self._nodes: list[Any] = []
-        self._weights: list[Any] = []
-
-    def _name(self, value: Any) -> str:
-        if isinstance(value, str):
-            return value
-        array = _array(value) if torch.is_tensor(value) else np.asarray(value)
-        array = array.astype({"f": np.float32}.get(array.dtype.kind, array.dtype))
-        array = array.astype(np.int64) if isinstance(value, list | int) else array
-        self._weights.append(numpy_helper.from_array(array, f"w{next(self._names)}"))
-        return self._weights[-1].name
-
-    def _op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
-        domain, name = "com.microsoft" * (kind in _FUSED), f"t{next(self._names)}"
-        names = [*map(self._name, inputs)]
-        self._nodes.append(helper.make_node(kind, names, [name], domain=domain, **attributes))
-        return name
-
-    def _linear(self, x: str, *maps: Any) -> list[str]:
-        """Linear maps of one input."""
-        if maps[0] not in self._inputs:
-            return [self._op("Add", self._op("MatMul", x, m.weight.T), m.bias) for m in maps]
-        return self._smoothed(x, self._inputs[maps[0]], [*map(_Map.of, maps)])
-
-    def _smoothed(self, x: str, inputs: np.ndarray, maps: list[_Map]) -> list[str]:
-        """As in SmoothQuant, an input's large channels hand some of their range to the weights."""
-        means, sizes = inputs
-        largest = np.max([abs(each.weight).max(axis=1) for each in maps], axis=0)
-        shift = np.sqrt(sizes.clip(min=1e-2) / largest.clip(min=1e-4))
-        scale, kept = 1 / shift, _outliers(sizes * largest)
-        if self._careful:
-            shift[kept] = scale[kept] = 0
-        shifted = [
-            _Map(weight * shift[:, None], bias).rounded(means * scale) for weight, bias in maps
-        ]
-        scaled = self._op("Mul", x, scale)
-        if not self._careful:
-            return self._products(scaled, shifted)
-        size = self._op("Add", self._op("ReduceMax", self._op("Abs", scaled), axes=[-1]), 1e-6)
-        rough = self._products(self._op("Div", scaled, size), [(*each[:2], "") for each in shifted])
-        outliers = self._op("Gather", x, kept, axis=2)
-        exact = (
-            self._op("Add", self._op("MatMul", outliers, each.weight[kept]), bias)
-            for each, (*_, bias) in zip(maps, shifted, strict=True)
-        )
-        return [
-            self._op("Add", self._op("Mul", y, size), rest)
-            for y, rest in zip(rough, exact, strict=True)
-        ]
-
-    def _products(self, x: str, maps: list[tuple[np.ndarray, np.ndarray, Any]]) -> list[str]:
-        """Rounded maps of one input, which is rounded once for them all."""
-        levels, scale, zero = names = [f"t{next(self._names)}" for _ in range(3)]
-        self._nodes.append(helper.make_node("DynamicQuantizeLinear", [x], names))
-        return [
-            self._op("MatMulIntegerToFloat", levels, weight, scale, step, zero, "", bias)
-            for weight, step, bias in maps
-        ]
-
-    def _fed_forward(self, x: str, layer: Layer) -> str:
-        """Most of a BERT's error would come from its outlying neurons, so they are made apart."""
-        if self._careful or layer.expand not in self._inputs:
-            gelu = "FastGelu" if layer.expand in self._inputs else "Gelu"
-            return self._linear(self._op(gelu, *self._linear(x, layer.expand)), layer.contract)[0]
-        expand, contract = _Map.of(layer.expand), _Map.of(layer.contract)
-        means, sizes = self._inputs[layer.contract]
-        kept = _outliers(sizes * abs(contract.weight).max(axis=1))
-        rest = np.setdiff1d(range(len(sizes)), kept)
-        parts = [_Map(expand.weight[:, own], expand.bias[own]) for own in (kept, rest)]
-        few, many = (
-            self._op("FastGelu", y) for y in self._smoothed(x, self._inputs[layer.expand], parts)
-        )
-        rounded = _Map(contract.weight[rest], contract.bias).rounded(means[rest])
-        exact = self._op("MatMul", few, contract.weight[kept])
-        return self._op("Add", exact, *self._products(many, [rounded]))
 
     def _norm(self, x: str, norm: Any) -> str:
         return self._op("LayerNormalization", x, norm.weight, norm.bias, epsilon=norm.eps)
@@ -177,7 +76,8 @@ class Graph:
     def _slice(self, x: Any, axis: int, end: Any, start: Any = None) -> str:
         return self._op("Slice", x, start or [0], end, [axis])
 
-    def _embedded(self, length: str) -> str:
+    def _embedded(self, length: str) -> tuple[str, str]:
+        """The first layer's input, and what its norm multiplied each token by."""
         embeddings = self._model.base_model.embeddings
         x, first = "words", _FIRST_POSITION.get(self._model.config.model_type, 0)
         if getattr(embeddings, "token_type_embeddings", None) is not None:
@@ -187,7 +87,39 @@ class Graph:
         if embeddings.position_embeddings is not None:
             table = embeddings.position_embeddings.weight[first : first + MAX_TOKENS]
             x = self._op("Add", x, self._slice(table, 0, length))
-        return self._norm(x, embeddings.LayerNorm)
+        norm = embeddings.LayerNorm
+        x, _, scale = self._nodes.outputs(
+            3, "LayerNormalization", x, norm.weight, norm.bias, epsilon=norm.eps
+        )
+        return x, scale
+
+    def _looks_up(self, layer: Layer) -> bool:
+        config = self._model.config
+        is_small = config.vocab_size * config.hidden_size <= _LARGEST_TABLE
+        return config.model_type == "bert" and is_small and layer.query in self._maps.inputs
+
+    def _looked_up(self, layer: Layer, length: str, scale: str) -> str:
+        """A BERT's first attention, with its queries, keys and values from tables.
+
+        The norm before them is linear but for its `scale`, so words and places are mapped apart.
+        """
+        embeddings = self._model.base_model.embeddings
+        norm, positions = embeddings.LayerNorm, embeddings.position_embeddings.weight
+        places = (embeddings.token_type_embeddings.weight[:, None] + positions).flatten(0, 1)
+        words, places = (
+            (table - table.mean(1, keepdim=True)) * norm.weight
+            for table in (embeddings.word_embeddings.weight, places)
+        )
+        rows = self._op("Mul", "types", len(positions))
+        rows = self._op("Add", rows, self._slice([*range(len(positions))], 0, length))
+        mapped = []
+        for linear in layer[:3]:
+            word = self._op("Gather", (words @ linear.weight.T).half(), "ids")
+            place = self._op("Gather", places @ linear.weight.T, rows)
+            both = self._op("Add", self._op("Cast", word, to=TensorProto.FLOAT), place)
+            mapped.append(self._op("Mul", both, scale))
+        bias = torch.cat([linear(norm.bias) for linear in layer[:3]])
+        return self._op("MultiHeadAttention", *mapped, bias, num_heads=self._heads)
 
     def _distances(self, length: str) -> tuple[str, str, str]:
         """For each head and pair of tokens, its row among the positions that this length uses."""
@@ -258,31 +190,27 @@ class Graph:
     @torch.no_grad()
     def save(self, file: Path, classifies: bool) -> None:
         kind, length = self._model.config.model_type, self._op("Shape", "types")
-        x = self._embedded(length)
+        x, scale = self._embedded(length)
         bias = self._mpnet_bias(length) if kind == "mpnet" else ""
         rows, *ends = self._distances(length) if kind == "deberta-v2" else [""]
         for layer in (every := list(layers(self._model))):
             kept = x
-            if classifies and layer is every[-1]:  # its one token costs little in float32
-                self._inputs = {m: own for m, own in self._inputs.items() if m in layer[1:3]}
+            if classifies and layer is every[-1]:
+                if self._careful:  # its one token costs little in float32
+                    inputs = self._maps.inputs
+                    self._maps.inputs = {m: inputs[m] for m in layer[1:3] if m in inputs}
                 kept = self._slice(x, 1, [1])
                 rows, bias = (each and self._slice(each, 2, [1]) for each in (rows, bias))
-            mixed = self._attended(layer, kept, x, bias, rows, *ends)
+            if layer is every[0] and kept == x and self._looks_up(layer):
+                mixed = self._looked_up(layer, length, scale)
+            else:
+                mixed = self._attended(layer, kept, x, bias, rows, *ends)
             x = self._norm(self._op("Add", kept, *self._linear(mixed, layer.output)), layer.norm)
-            x = self._norm(self._op("Add", x, self._fed_forward(x, layer)), layer.last_norm)
+            change = self._maps.fed_forward(x, layer.expand, layer.contract)
+            x = self._norm(self._op("Add", x, change), layer.last_norm)
         if classifies:
             first, between, second = _head(self._model)
             (x,) = self._linear(self._op(between, *self._linear(x, first)), second)
-        self._write(x, file)
-
-    def _write(self, output: str, file: Path) -> None:
-        declare = helper.make_tensor_value_info
-        words = declare("words", TensorProto.FLOAT, [1, "tokens", self._heads * self._width])
-        inputs = [words, declare("types", TensorProto.INT64, ["tokens"])]
-        outputs = [declare(output, TensorProto.FLOAT, None)]
-        graph = helper.make_graph(self._nodes, "encoder", inputs, outputs)
-        sets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        model = helper.make_model(graph, opset_imports=sets, ir_version=9)
-        while self._weights:  # one copy of a large model is enough
-            model.graph.initializer.append(self._weights.pop())
-        onnx.save(model, file, save_as_external_data=True, location=f"{file.stem}.weights")
+        numbers = {name: (TensorProto.INT64, ["tokens"]) for name in ("ids", "types")}
+        words = TensorProto.FLOAT, [1, "tokens", self._heads * self._width]
+        self._nodes.save(file, {"words": words, **numbers}, x)

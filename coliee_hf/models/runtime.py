@@ -77,8 +77,9 @@ class Session:
         session = self._session(1 if is_large else cores())
 
         def forward(text: Tokens) -> np.ndarray:
-            words = self._words[list(text[0])][None].astype(np.float32, copy=False)
-            return session.run(None, {"words": words, "types": np.array(text[1], np.int64)})[0][0]
+            ids, types = np.array(text, np.int64)
+            words = self._words[ids][None].astype(np.float32, copy=False)
+            return session.run(None, {"ids": ids, "words": words, "types": types})[0][0]
 
         threads = ThreadPoolExecutor(cores() if is_large else 1)
         try:

@@ -18,8 +18,11 @@ if TYPE_CHECKING:
     from coliee_hf.portable.batching import PairModel
 
 
-_ERRORS = 3
-"""A pair gets a second look within this many of int8's usual errors of a decision."""
+_ERRORS, _LEAST_ERROR = 3, 0.05
+"""A pair gets a second look within so many of int8's errors of a decision.
+
+The error is the one on an export's dozen texts, which can be half of that on real ones.
+"""
 
 
 class _Held(NamedTuple):
@@ -71,7 +74,9 @@ class CrossEncoder(PairScorer):
 
     def uncertainty(self) -> float:
         session = getattr(self.loaded, "session", None) if self.precision == "int8" else None
-        return _ERRORS * session.settings[f"{session.precision}_error"] if session else 0.0
+        if session is None or session.precision != "int8":
+            return 0.0
+        return _ERRORS * max(session.settings["int8_error"], _LEAST_ERROR)
 
     def holding(self, model: Any, tokenizer: Any, folder: Path | None = None) -> Self:
         """A copy that scores with a model which is loaded already, or with its folder's export."""
