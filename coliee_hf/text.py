@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Literal
 
 PLACEHOLDER = re.compile(
@@ -21,12 +22,14 @@ _SENTENCE_END = re.compile(
     r"(?<=[.?!])(?<!\b[A-Zvsp]\.)(?<!\b(?:Mr|Ms|Dr|No|ss|pp|St|Co)\.)(?<!\b(?:Mrs|Inc|Ltd)\.)"
     r"\s+(?=[\"“(]?[A-Z])|(?<=。)"
 )
+_OPEN, _CLOSE, _BETWEEN = "[（(「]", "[）)」]", "[^（(「）)」]"
+_BRACKETED = re.compile(f"{_OPEN}(?:{_BETWEEN}|{_OPEN}{_BETWEEN}*+{_CLOSE})*+{_CLOSE}")
 
 Analysis = Literal[1, 2]
 """The revision of the rules that read text. What was saved under one keeps it.
 
-2 reads Japanese paragraphs, references and negation, folds accents, indexes the word "will", and
-does not fill up a long text's last window.
+2 reads Japanese paragraphs, brackets, references and negation, folds accents, indexes the word
+"will", and does not fill up a long text's last window.
 """
 
 _FIRST_ITEM = r"\((?:[ivxl]+|[a-z])\)\s*|[一二三四五六七八九十]+\s"
@@ -91,13 +94,17 @@ def reasons(case: str) -> str:
     return "\n\n".join(english if len(english) * 4 >= len(own) else own)
 
 
-def sentences(text: str) -> list[str]:
-    """Sentences, kept whole across the usual legal abbreviations.
+def sentences(text: str, analysis: Analysis = 2) -> list[str]:
+    """Sentences, kept whole across the usual legal abbreviations and a 。 within brackets.
 
     >>> sentences("See A v. B at p. 4. The appeal fails.")
     ['See A v. B at p. 4.', 'The appeal fails.']
     """
-    return [sentence for part in _SENTENCE_END.split(squeeze(text)) if (sentence := part.strip())]
+    line = masked = squeeze(text)
+    if analysis > 1 and "。" in line:
+        masked = _BRACKETED.sub(lambda aside: aside[0].replace("。", "、"), line)
+    ends = [0, *(end.end() for end in _SENTENCE_END.finditer(masked)), len(line)]
+    return [sentence for start, end in pairwise(ends) if (sentence := line[start:end].strip())]
 
 
 def provisions(article: str, analysis: Analysis = 2) -> list[str]:
@@ -165,13 +172,16 @@ _VIEWS: dict[View, Callable[[str, int], list[str]]] = {
     "citations": lambda text, size: (
         citation_contexts(line := squeeze(text), size) or windows(line, size)
     ),
-    "sentences": lambda text, size: sentences(text),
-    "last-sentence": lambda text, size: sentences(text)[-1:],
 }
-_OF_ARTICLES = {"provisions": provisions, "clauses": clauses}
+_BY_ANALYSIS: dict[View, Callable[[str, Analysis], list[str]]] = {
+    "sentences": sentences,
+    "last-sentence": lambda text, analysis: sentences(text, analysis)[-1:],
+    "provisions": provisions,
+    "clauses": clauses,
+}
 
 
 def cut(text: str, view: View, size: int, analysis: Analysis = 2) -> list[str]:
     """A text's parts under a view; always at least one. `size` bounds windows and paragraphs."""
-    parts = _OF_ARTICLES[view](text, analysis) if view in _OF_ARTICLES else _VIEWS[view](text, size)
+    parts = _VIEWS[view](text, size) if view in _VIEWS else _BY_ANALYSIS[view](text, analysis)
     return parts or [""]

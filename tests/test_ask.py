@@ -6,6 +6,8 @@ from llm_stand_in import ChatServer, prompt_of
 
 from coliee_hf import ColieeError, Index
 from coliee_hf.data import SAMPLE
+from coliee_hf.search.clauses import rules
+from coliee_hf.search.passages import passages_of
 
 pytestmark = pytest.mark.slow
 
@@ -72,6 +74,15 @@ def test_a_clause_is_read_with_its_lead_in_and_exceptions(statement, read, agree
     with ChatServer(reply) as server:
         answer = agreements.ask(statement, llm=server.url)
     assert answer.label == "Y" and read in answer.clause
+
+
+def test_japanese_clauses_are_read_whole_with_their_lead_ins():
+    lead = "借主は、次に掲げる行為をしてはならない。 ただし、貸主が許したときは、この限りでない。"
+    repair = "借主は、傷（汚れを除く。）を直す。"
+    (passage,) = passages_of(f"{lead}\n一　転貸\n二　喫煙\n三　楽器の演奏\n２　{repair}")
+    lines = passage.text.splitlines()
+    items = [f"{lead} {item}" for item in ("転貸", "喫煙", "楽器の演奏")]
+    assert [*rules(lines, 0, len(lines))] == [lead, *items, repair]
 
 
 @pytest.mark.parametrize(

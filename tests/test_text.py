@@ -17,6 +17,8 @@ PIECES = [
     "Rent",
     " is due.",
     "。",
+    "（",
+    "）",
     "v.",
     "[CITATION]",
 ]
@@ -35,6 +37,21 @@ def test_windows_and_sentences_lose_nothing(given_text, size):
     assert max(map(len, pieces)) <= size
     for parts in (pieces, text.sentences(given_text)):
         assert "".join("".join(parts).split()) == "".join(given_text.split())
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "借主は、傷（古い傷を除く。以下同じ。）を直す。",
+        "借主は、傷(古い傷を除く。)を直す。",
+        "借主は、傷（古い傷（汚れを含む。）を除く。以下「傷」という。）を直す。",
+        "貸主は「出て行け。今すぐに。」と言った。",
+        "借主（甲は、傷を直す。",
+    ],
+)
+def test_a_japanese_sentence_does_not_end_within_brackets(first):
+    assert text.cut(f"{first}貸主は払う。", "sentences", 800) == [first, "貸主は払う。"]
+    assert text.cut(first, "sentences", 800, analysis=1)[0] == first[: first.index("。") + 1]
 
 
 def test_reasons_leave_out_front_matter_and_french():

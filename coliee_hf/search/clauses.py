@@ -15,6 +15,13 @@ _EXCEPTION = re.compile(
     r"|ただし|但し"
 )
 _OVERRIDES = re.compile(r"(?i)notwithstanding|despite|not apply|nothing in|かかわらず|適用しない")
+_NUMERALS = {
+    r"\b[ivx]+\b": "#",
+    r"\d+": "1",
+    "[a-z]+": "a",
+    "[一二三四五六七八九十]+": "一",
+    "[イロハニホヘト]": "イ",
+}
 _LONGEST_LEAD = 400
 
 
@@ -65,7 +72,10 @@ def _lead_in(lines: Sequence[str], at: int) -> str:
     for before in range(at - 1, -1, -1):
         is_sibling = _kind(lines[before]) == _kind(lines[at]) != ""
         if _LEADS.search(lines[before]) and not is_sibling and _opens(lines, before, at):
-            lead = sentences(_unnumbered(lines[before]))[-1]
+            own = sentences(_unnumbered(lines[before]))
+            # In Japanese, a proviso can stand between a list and the sentence that opens it.
+            start = max((n for n, each in enumerate(own) if _LEADS.search(each)), default=-1)
+            lead = " ".join(own[start:])
             outer = _lead_in(lines, before) if ITEM.match(lines[before]) else ""
             return f"{outer} {lead}".strip()[-_LONGEST_LEAD:]
         if not _is_item(lines[before]):
@@ -80,7 +90,9 @@ def _opens(lines: Sequence[str], lead: int, at: int) -> bool:
 def _kind(line: str) -> str:
     """How an item is numbered."""
     mark = match[0] if (match := ITEM.match(line) or _NUMBER.match(line)) else ""
-    return re.sub(r"[a-z]+", "a", re.sub(r"\d+", "1", re.sub(r"\b[ivx]+\b", "#", mark)))
+    for numerals, first in _NUMERALS.items():
+        mark = re.sub(numerals, first, mark)
+    return mark
 
 
 def exceptions_to(section: str, lines: Sequence[str]) -> list[str]:

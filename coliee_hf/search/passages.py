@@ -13,8 +13,9 @@ from coliee_hf.text import sentences, windows
 SIZE = 800
 """The most characters in a passage."""
 
+_JAPANESE_ITEM = re.compile(r"(?:[一二三四五六七八九十]+|[０-９]{1,2}|[イロハニホヘト]) ")
 ITEM = re.compile(
-    r"\(?(?:[a-z]|[ivx]{1,5})\) |\(\d{1,2}\) |[•*-] |[A-Za-z]\. |[一二三四五六七八九十]+ "
+    r"\(?(?:[a-z]|[ivx]{1,5})\) |\(\d{1,2}\) |[•*-] |[A-Za-z]\. |" + _JAPANESE_ITEM.pattern
 )
 """What starts an item of a list, or a numbered paragraph."""
 
@@ -88,6 +89,7 @@ def _blocks(lines: Sequence[Line]) -> Iterator[list[Line]]:
     for line in lines:
         if block and (
             not line.text
+            or _JAPANESE_ITEM.match(line.text)  # the item before it ends with no mark
             or (ITEM.match(line.text) and re.search(r"[.:;。]$|; \w+$", block[-1].text))
         ):
             yield block
