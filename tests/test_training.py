@@ -13,6 +13,7 @@ import pytest
 import torch
 from filelock import FileLock
 from safetensors.torch import load_file
+from transformers import AutoConfig, AutoModelForSequenceClassification
 
 from coliee_hf import Corpus, Split
 from coliee_hf.data import SAMPLE
@@ -292,12 +293,22 @@ def test_two_processes_train_one_model_and_score_as_one_does(coliee, tmp_path):
     )
 
 
-def test_recomputing_activations_sends_no_gradient_through_frozen_layers(tiny):
-    from coliee_hf.models.loading import load_classifier
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("bert", {}),
+        ("mpnet", {}),
+        ("deberta-v2", {"relative_attention": True, "norm_rel_ebd": "layer_norm"}),
+    ],
+)
+def test_no_gradient_goes_through_frozen_layers(kind, options):
     from coliee_hf.training.memory import fit_batch
     from coliee_hf.training.pairs import freeze
 
-    freeze(model := load_classifier(tiny, torch.float32).train(), 0.5)
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 2, "vocab_size": 8}
+    sizes |= {"num_hidden_layers": 2, "pooler_hidden_size": 8, "pos_att_type": ["c2p"]}
+    config = AutoConfig.for_model(kind, **sizes, **options)
+    freeze(model := AutoModelForSequenceClassification.from_config(config).train(), 0.5)
     fit_batch(model, 10**9)
     states = model(torch.tensor([[1, 2, 3]]), output_hidden_states=True).hidden_states
     assert [state.requires_grad for state in states] == [False, False, True]

@@ -98,10 +98,16 @@ def regression_line(reader: PairModel, examples: list[Example]) -> tuple[float, 
 
 
 def freeze(model: Any, share: float) -> None:
-    """Keep the embeddings and the lowest layers from learning."""
-    lists = (part for part in model.base_model.modules() if isinstance(part, torch.nn.ModuleList))
-    layers = max(lists, key=len)
-    layers[: round(share * len(layers))].requires_grad_(False)
+    """Keep the lowest layers from learning, and all that feeds them, so they need no gradients."""
+    lists = (
+        (owner, part)
+        for owner in model.base_model.modules()
+        for part in owner.children()
+        if isinstance(part, torch.nn.ModuleList)
+    )
+    encoder, layers = max(lists, key=lambda found: len(found[1]))
+    encoder.requires_grad_(False)  # DeBERTa and MPNet keep their relative positions there
+    layers[round(share * len(layers)) :].requires_grad_(True)
     model.get_input_embeddings().requires_grad_(False)
     for name, weights in model.named_parameters():
         weights.requires_grad &= "embeddings" not in name
