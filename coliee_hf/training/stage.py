@@ -33,7 +33,7 @@ from coliee_hf.training.settings import Settings
 if TYPE_CHECKING:
     from coliee_hf.portable.batching import PairModel
 
-_REVISION = "2"
+_REVISION = "3"
 """Raise this when the same settings and examples would now train another model."""
 
 Trained = tuple[Any, Any, dict[str, Any]]
