@@ -91,6 +91,12 @@ def test_a_long_document_scores_as_the_best_of_the_tokenizers_own_windows(words,
         assert found["q"]["d"] == pytest.approx(expected, abs=1e-5)
 
 
+@pytest.mark.parametrize("document", ["", "land", "land " * 200])
+def test_a_query_that_fills_the_window_is_scored(document):
+    split = Split({"q": "gift " * 200}, Corpus({"d": document}))
+    assert 0 < CrossEncoder(model="tiny", max_length=44).score(split)["q"]["d"] < 1
+
+
 def test_dense_equals_sentence_transformers(tiny):
     vectors = SentenceTransformer(str(tiny)).encode(
         [QUERY, *DOCS.values()], normalize_embeddings=True

@@ -221,8 +221,10 @@ def _batch_tokens(model: Any) -> int:
 
 def _stride(tokens: Tokens, size: int) -> list[Tokens]:
     """Windows that overlap by a quarter. The last has only what is left, which saves its cost."""
+    if len(tokens) <= size:
+        return [tokens]
     overlap = size // 4
-    starts = range(0, max(len(tokens) - overlap, 1), size - overlap)
+    starts = range(0, len(tokens) - overlap, size - overlap)
     return [tokens[start : start + size] for start in starts]
 
 
