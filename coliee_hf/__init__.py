@@ -13,6 +13,8 @@ from coliee_hf.portable.errors import ColieeError as ColieeError
 
 __version__ = "0.1.0"
 
+_LONGEST_WAIT_SECONDS = (2**31 - 1) // 1000
+
 _LAZY = {
     "Corpus": "coliee_hf.split",
     "Document": "coliee_hf.split",
@@ -34,6 +36,12 @@ def _after_import(library: str, ours: str) -> None:
     wrapt.register_post_import_hook(lambda _: import_module(f"coliee_hf.{ours}"), library)
 
 
+def _limit_timeouts(constants: Any) -> None:
+    """A timeout of years is a way to say never, and the hub's HTTP client overflows on it."""
+    for name in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"):
+        setattr(constants, name, min(getattr(constants, name), _LONGEST_WAIT_SECONDS))
+
+
 def __dir__() -> list[str]:
     return [*globals(), *_LAZY]
 
@@ -44,6 +52,7 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(_LAZY[name]), name)
 
 
+wrapt.register_post_import_hook(_limit_timeouts, "huggingface_hub.constants")
 _after_import("datasets", "hub.register_datasets")
 _after_import("evaluate", "hub.register_metrics")
 # In two steps, so that it holds whichever of the three is imported first.

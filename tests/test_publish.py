@@ -29,10 +29,12 @@ def hub(monkeypatch):
         server.shutdown()
 
 
-def elsewhere(code, hub, folder):
-    """Run code against the stand-in, in a process with a hub cache of its own."""
-    environment = os.environ | {
+def elsewhere(code, hub, folder, **settings):
+    """Run code against the stand-in, in a process with a hub cache and settings of its own."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+    environment |= settings | {
         "HF_ENDPOINT": hub.url,
+        "HF_TOKEN": TOKEN,
         "HF_HOME": str(folder),
         "HF_HUB_DISABLE_XET": "1",
     }
@@ -78,6 +80,20 @@ print(json.dumps(transformers.pipeline("coliee-retrieval", model="lab/model")({A
     assert elsewhere(code, hub, tmp_path) == pipeline("coliee-retrieval", model=run / "model")(
         ASKED
     )
+
+
+@pytest.mark.slow
+def test_a_model_downloads_with_a_timeout_that_means_never(hub, tiny, tmp_path):
+    hub.repos["lab/tiny"] = {file.name: file.read_bytes() for file in tiny.iterdir()}
+    hub.private["lab/tiny"] = False
+    code = """
+from coliee_hf import Corpus, Split
+from coliee_hf.scorers import CrossEncoder
+split = Split({"q": "A gift."}, Corpus({"a": "Rent."}))
+print(CrossEncoder(model="lab/tiny").score(split)["q"]["a"])
+"""
+    years = dict.fromkeys(["HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"], "999999999")
+    assert 0 < elsewhere(code, hub, tmp_path, **years) < 1
 
 
 def sample_phrases():
