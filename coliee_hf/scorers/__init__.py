@@ -5,6 +5,7 @@ from coliee_hf.scorers.combine.aligned import Aligned
 from coliee_hf.scorers.combine.context import Context
 from coliee_hf.scorers.combine.cross_fit import CrossFit
 from coliee_hf.scorers.combine.evidence import Evidence
+from coliee_hf.scorers.combine.feedback import Feedback
 from coliee_hf.scorers.combine.fusion import Fusion
 from coliee_hf.scorers.combine.joint import Joint
 from coliee_hf.scorers.combine.passages import Passages
@@ -37,6 +38,7 @@ __all__ = [
     "CrossFit",
     "Dense",
     "Evidence",
+    "Feedback",
     "FirstStage",
     "Function",
     "Fusion",

@@ -14,7 +14,7 @@ from coliee_hf.models.loading import fingerprint
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.progress import track
 from coliee_hf.recipe import load_recipe
-from coliee_hf.scorers import BM25, Fusion, Passages
+from coliee_hf.scorers import BM25, Feedback, Fusion, Passages
 from coliee_hf.search import vectors
 from coliee_hf.search.contents import DOCUMENTS, PASSAGES, WORDS, Contents, arrays_of
 from coliee_hf.search.passages import Passage, passages_of
@@ -31,9 +31,9 @@ def built(entries: Mapping[str, Entry], model: str | None, earlier: Contents | N
     check_room(sum(len(entry.document.text) for entry in entries.values()))
     passages, starts, sources = _passages(entries, earlier)
     corpus = Corpus({name: entry.document for name, entry in entries.items()})
-    fusion = load_recipe("search").scorer
-    assert isinstance(fusion, Fusion)
-    scorers = {name: part for name, part in fusion.parts.items() if isinstance(part, Passages)}
+    search = load_recipe("search").scorer
+    assert isinstance(search, Feedback) and isinstance(search.first, Fusion)
+    scorers = {n: part for n, part in search.first.parts.items() if isinstance(part, Passages)}
     postings = {WORDS: arrays_of(_WORDS.index(_texts(passages)), starts)}
     for number, scorer in enumerate(track(scorers.values(), "Indexing words")):
         found = scorer.indexed(corpus)

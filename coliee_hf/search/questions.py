@@ -12,6 +12,7 @@ import numpy as np
 
 from coliee_hf.models.loading import fingerprint
 from coliee_hf.portable.errors import ColieeError
+from coliee_hf.scorers.combine.feedback import raised
 from coliee_hf.search import vectors
 from coliee_hf.search.contents import SPARSE, WORDS, Contents
 from coliee_hf.words import UNSPACED, terms
@@ -79,15 +80,13 @@ def passage_scores(
 
 
 def _with_feedback(scores: np.ndarray, passages: np.ndarray) -> np.ndarray:
-    """Rocchio's. It finds more of a kind, but would blur the best match, which so stays first."""
+    """Rocchio's."""
     rows = np.flatnonzero(np.isfinite(scores))
     rows = rows[np.argsort(-scores[rows], kind="stable")[:_FED_BACK]]
     if len(rows) <= _FEEDBACK:
         return scores
-    firsts = rows[scores[rows] == scores[rows[0]]]
     likeness = passages[rows] @ passages[rows[:_FEEDBACK]].mean(axis=0)
-    scores[rows] += _FEEDBACK_WEIGHT * likeness.clip(min=0)
-    scores[firsts] = scores.max() + 0.001
+    scores[rows] = raised(scores[rows], _FEEDBACK_WEIGHT * likeness.clip(min=0))
     return scores
 
 

@@ -15,7 +15,7 @@ from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.ranking import rank
 from coliee_hf.progress import track
 from coliee_hf.run import Run, with_tail
-from coliee_hf.scorers import CrossEncoder, Fusion
+from coliee_hf.scorers import CrossEncoder, Feedback, Fusion, Scorer
 from coliee_hf.search.contents import Contents, undamaged
 from coliee_hf.search.hits import Hit, matched
 from coliee_hf.search.questions import passage_scores, word_scores
@@ -124,13 +124,20 @@ def as_cases(
         whole.select(query for query in queries if query not in own),
     ):
         if system is None:
-            found = Fusion(parts={**scorers}, normalise="z-score").score(split)
+            found = _case_scorer(contents).score(split)
         else:
             with keeping_scores():  # or each search would embed the collection again
                 found = system.scorer.ranked(system.prepared(split))
         overlap = scorers["case"].score(split.narrow(found))
         run |= {q: {d: s for d, s in found[q].items() if overlap[q][d] > 0} for q in found}
     return run
+
+
+def _case_scorer(contents: Contents) -> Scorer:
+    """The `search` recipe's, on the stored postings. An index of format 1 had no feedback."""
+    scorers = contents.case_scorers
+    fusion = Fusion(parts={**scorers}, normalise="z-score")
+    return fusion if contents.passages is None else Feedback(first=fusion, likeness=scorers["case"])
 
 
 def case_hits(
