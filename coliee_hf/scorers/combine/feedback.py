@@ -74,6 +74,6 @@ def _capped(likeness: Ranking, order: Ranking) -> np.ndarray:
 
 def raised(scores: np.ndarray, gains: np.ndarray) -> np.ndarray:
     """Feedback finds more of a kind, but would blur the best match, which so stays first."""
-    found = scores + gains
-    found[scores == scores.max()] = found.max() + 0.001
+    found, is_best = scores + gains, scores == scores.max()
+    found[is_best] = (found + 0.001 * ~is_best).max()
     return found
