@@ -1,5 +1,6 @@
-"""`ask` on model-written statements: python -m benchmarks.ask AILA_FOLDER [choose|report].
+"""`ask` on model-written statements: python -m benchmarks.ask FOLDER [choose|report].
 
+AILA's folder runs the English ones, and a Japanese statute download those on its Civil Code.
 The statements in ask_statements.tsv are model-labelled. The licences are Debian's copies.
 """
 
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from scipy.stats import binomtest
 
-from coliee_hf.search import Index
+from coliee_hf import Index, load
 
 LABELS = {"supported": "Y", "contradicted": "N", "not stated": None}
 
@@ -21,14 +22,22 @@ def share(count: int, of: int) -> str:
     return f"{count} of {of}: {count / of:.1%} ({low:.0%}–{high:.0%})"
 
 
-def main(aila: Path, half: str = "report") -> None:
+def main(folder: Path, half: str = "report") -> None:
+    is_japanese = not (statutes := folder / "Object_statutes").exists()
+
     @cache
     def index(source: str) -> Index:
+        if is_japanese:
+            return Index.build(load("task3", folder, language="jp").test.documents)
         licence = Path("/usr/share/common-licenses") / source
-        return Index.build(aila / "Object_statutes" if source == "aila-statutes" else licence)
+        return Index.build(statutes if source == "aila-statutes" else licence)
 
     with Path(__file__).with_name("ask_statements.tsv").open(encoding="utf-8") as file:
-        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["half"] == half]
+        rows = [
+            row
+            for row in csv.DictReader(file, delimiter="\t")
+            if row["half"] == half and row["source"].endswith("-jp") == is_japanese
+        ]
     said = Counter((r["answer"], index(r["source"]).ask(r["statement"]).label) for r in rows)
     print("| The statement is | Said Y | Said N | Said None |\n|---|---|---|---|")
     for truth in LABELS:
