@@ -1,4 +1,4 @@
-"""Article numbers, in Arabic and in Japanese numerals."""
+"""The numbers of articles and items, in Arabic and in Japanese numerals."""
 
 import re
 import unicodedata
@@ -7,6 +7,9 @@ _UNITS = {"十": 10, "百": 100, "千": 1000}
 
 NUMBER = r"[\d〇一二三四五六七八九十百千]{1,12}"
 """A pattern for one number."""
+
+ITEM, SUBITEM = "[一二三四五六七八九十]+", "[イロハニホヘト]"
+"""Patterns for the mark of an item in a Japanese list, and in a list within that."""
 
 
 def article_id(written: str) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Literal
 
+from coliee_hf import numerals
+
 PLACEHOLDER = re.compile(
     r"<?(?<![A-Z])[A-Z]++_SUPPRESSED>?|[\[<][^\[\]<>\n]{0,30}(?i:citation|suppressed)[^\[\]<>\n]{0,30}[\]>]"
 )
@@ -32,8 +34,8 @@ Analysis = Literal[1, 2]
 "will", and does not fill up a long text's last window.
 """
 
-_FIRST_ITEM = r"\((?:[ivxl]+|[a-z])\)\s*|[一二三四五六七八九十]+\s"
-_ITEM = {1: re.compile(_FIRST_ITEM), 2: re.compile(rf"{_FIRST_ITEM}|[イロハニホヘト]\s")}
+_FIRST_ITEM = rf"\((?:[ivxl]+|[a-z])\)\s*|{numerals.ITEM}\s"
+_ITEM = {1: re.compile(_FIRST_ITEM), 2: re.compile(rf"{_FIRST_ITEM}|{numerals.SUBITEM}\s")}
 _NUMBER = {1: re.compile(r"^\(\d+\)\s*"), 2: re.compile(r"^(?:\(\d+\)\s*|[０-９]+\s)")}
 _FRENCH = (" de ", " la ", " le ", " les ", " que ", " des ", " du ", " est ")
 _ENGLISH = (" the ", " of ", " to ", " that ", " and ", " is ")

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from data_files import CODE, write
 from llm_stand_in import ChatServer, prompt_of
@@ -76,13 +77,67 @@ def test_a_clause_is_read_with_its_lead_in_and_exceptions(statement, read, agree
     assert answer.label == "Y" and read in answer.clause
 
 
-def test_japanese_clauses_are_read_whole_with_their_lead_ins():
+@pytest.mark.parametrize(
+    "marks", ["一　|二　|三　", "(1) |(2) |(3) ", "（１）|（２）|（３）", "①|② |③", "・|・|・"]
+)
+def test_japanese_clauses_are_read_whole_with_their_lead_ins(marks):
     lead = "借主は、次に掲げる行為をしてはならない。 ただし、貸主が許したときは、この限りでない。"
     repair = "借主は、傷（汚れを除く。）を直す。"
-    (passage,) = passages_of(f"{lead}\n一　転貸\n二　喫煙\n三　楽器の演奏\n２　{repair}")
+    listed = "{}転貸\n{}喫煙\n{}楽器の演奏".format(*marks.split("|"))
+    (passage,) = passages_of(f"{lead}\n{listed}\n２　{repair}")
     lines = passage.text.splitlines()
     items = [f"{lead} {item}" for item in ("転貸", "喫煙", "楽器の演奏")]
     assert [*rules(lines, 0, len(lines))] == [lead, *items, repair]
+
+
+WRAPPED = "(a) The Tenant pays the rent on the day that is named in paragraph\n(b) of the schedule."
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("Do not:\n(a) smoke\n(b) sublet", ["Do not:", "Do not: smoke", "Do not: sublet"]),
+        (WRAPPED, [WRAPPED[4:].replace("\n", " ")]),
+        ("借主は、前条の\n（１）に定める額を払う。", ["借主は、前条の （１）に定める額を払う。"]),
+        (
+            "He may leave. In that case, he pays. Ask.",
+            ["He may leave. In that case, he pays.", "Ask."],
+        ),
+        ("解約できる。この場合には、払う。", ["解約できる。 この場合には、払う。"]),
+    ],
+)
+def test_where_a_rule_ends(text, read):
+    lines = passages_of(text)[0].text.splitlines()
+    assert [*rules(lines, 0, len(lines))] == read
+
+
+@pytest.mark.parametrize(
+    ("statement", "read"),
+    [
+        ("十八歳になれば選挙で投票できる。", []),
+        ("労働者は労働組合を結成できる。", []),
+        ("人は十八歳で成年になる。", ["年齢十八歳をもって、成年とする。"]),
+    ],
+)
+def test_a_japanese_clause_without_the_statements_main_words_gives_no_yes(
+    statement, read, monkeypatch
+):
+    """Even by a model that finds support anywhere, and by cosines that are all high."""
+    asked = []
+    monkeypatch.setattr(
+        "coliee_hf.search.vectors.of_questions", lambda _, t: np.ones((len(t), 1)) * 0.8
+    )
+    monkeypatch.setattr(
+        "coliee_hf.search.judges.by_nli",
+        lambda *given: asked.extend(given[2]) or np.tile([1.0, 0.0], (len(given[2]), 1)),
+    )
+    docs = [
+        "年齢十八歳をもって、成年とする。",
+        "組合員は、組合を代理することができる。",
+        "借主は、家賃を払う。",
+    ]
+    answer = Index.build(dict(enumerate(docs)), words_only=True).ask(statement)
+    assert (asked, answer.label) == (read, "Y" if read else None)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """Judging a statement by the clauses that are closest to it."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from coliee_hf.search import judges, vectors
 from coliee_hf.search.clauses import exceptions_to, rules
 from coliee_hf.search.contents import Contents
 from coliee_hf.search.hits import Answer, Clause, Hit
-from coliee_hf.search.questions import WORD_WEIGHT, passage_scores
+from coliee_hf.search.questions import WORD_WEIGHT, idf, passage_scores
 from coliee_hf.search.ranking import Match, best_passage, hit
 from coliee_hf.system import is_saved
 from coliee_hf.words import terms
@@ -23,10 +25,25 @@ MODELS = {
 
 _PASSAGES, _CLAUSES, _AROUND = 8, 6, 6
 
-_CLOSE, _NEAR_THE_BEST, _VERY_CLOSE = 0.55, 0.2, 0.75
-"""An NLI model finds contradictions in any unrelated text, so it reads only the close clauses."""
+_NEAR_THE_BEST = 0.2
+_HIRAGANA = re.compile("[ぁ-ん]+")
 
-_SUPPORTS, _CONTRADICTS = 0.7, 0.9
+
+class _Thresholds(NamedTuple):
+    """An NLI model finds support and contradictions in unrelated text, so it reads only the clauses
+    that are `very_close`, or `close` and near the best. The other two are probabilities.
+    """
+
+    close: float
+    very_close: float
+    supports: float
+    contradicts: float
+
+
+_THRESHOLDS = {
+    "en": _Thresholds(close=0.55, very_close=0.75, supports=0.7, contradicts=0.9),
+    "jp": _Thresholds(close=1.43, very_close=np.inf, supports=0.6, contradicts=0.5),
+}
 
 
 @dataclass(frozen=True)
@@ -51,9 +68,10 @@ def answer(
     """A wrong yes is the worst outcome, so one clause that contradicts outweighs any support."""
     if not (found := _readings(contents, statement, among)):
         return Answer()
-    least = max(_CLOSE, min(found[0].closeness - _NEAR_THE_BEST, _VERY_CLOSE))
+    limits = _THRESHOLDS[language := language_of(statement)]
+    least = max(limits.close, min(found[0].closeness - _NEAR_THE_BEST, limits.very_close))
     read = [each for each in found if llm or each.closeness >= least]
-    texts, name = [each.text for each in read], str(model or MODELS[language_of(statement)])
+    texts, name = [each.text for each in read], str(model or MODELS[language])
     if not read:
         yes = no = np.zeros(1)
     elif is_saved(name):
@@ -65,7 +83,7 @@ def answer(
     else:
         yes, no = judges.by_nli(name, statement, texts).T
     supports, contradicts = (
-        (yes > 0.5, no >= 0.5) if llm else (yes >= _SUPPORTS, no >= _CONTRADICTS)
+        (yes > 0.5, no >= 0.5) if llm else (yes >= limits.supports, no >= limits.contradicts)
     )
     sides = [("N", contradicts), ("Y", supports)]
     clauses = [read[said.argmax()].cited(label) for label, said in sides if said.any()]
@@ -78,7 +96,7 @@ def answer(
 def _readings(contents: Contents, statement: str, among: np.ndarray) -> list[Reading]:
     """The closest first."""
     scores = passage_scores(contents, statement, among, as_statement=True)
-    found: dict[str, Hit] = {}
+    found: dict[str, tuple[Hit, str]] = {}
     for row in np.argsort(-scores, kind="stable")[:_PASSAGES].tolist():
         if not np.isfinite(scores[row]):
             break
@@ -87,16 +105,33 @@ def _readings(contents: Contents, statement: str, among: np.ndarray) -> list[Rea
             row = best_passage(contents, scores, document)
         place = hit(contents, Match(document, row, 0.0), statement)
         for text in _rules(contents, document, row):
-            found.setdefault(text, place)
+            found.setdefault(text, (place, contents.passage(row)["titles"]))
     if not found:
         return []
     model = vectors.in_language(contents.model or loading.EMBEDDING_MODEL, [statement])
     own, *others = vectors.of_questions(model, [statement, *found])
-    asked = set(terms(statement))
-    shares = np.array([len(asked & {*terms(text)}) / max(len(asked), 1) for text in found])
-    closeness = (np.array(others) @ own + WORD_WEIGHT * shares).tolist()
-    every = map(Reading, found, found.values(), closeness, strict=True)
+    every = (
+        Reading(text, place, cosine + _word_score(contents, statement, text, titles))
+        for (text, (place, titles)), cosine in zip(
+            found.items(), (np.array(others) @ own).tolist(), strict=True
+        )
+    )
     return sorted(every, key=lambda reading: -reading.closeness)[:_CLAUSES]
+
+
+def _word_score(contents: Contents, statement: str, rule: str, titles: str) -> float:
+    """What the share of the statement's terms that a rule has adds to their cosine.
+
+    In Japanese, any two legal sentences have a high cosine and share their endings. So the words
+    count for more: the rare ones most, and those in hiragana not at all.
+    """
+    if language_of(statement) != "jp":
+        asked = set(terms(statement))
+        return WORD_WEIGHT * len(asked & {*terms(rule)}) / max(len(asked), 1)
+    content = terms(_HIRAGANA.sub(" ", statement)) or terms(statement)
+    weights = {term: idf(contents, term) for term in content}
+    shared = weights.keys() & terms(f"{rule} {titles}")
+    return 2 * sum(weights[term] for term in shared) / (sum(weights.values()) or 1)
 
 
 def _rules(contents: Contents, document: int, row: int) -> list[str]:

@@ -3,24 +3,27 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from coliee_hf import numerals
 from coliee_hf.search.passages import ITEM
 from coliee_hf.text import sentences
 
 _NUMBER = re.compile(r"(?:(?i:article|section|clause|§) ?)?\d+(?:[.-]\d+)*[.:]? |\[\d+\] ")
-_LEADS = re.compile(r"[:—–]-?$|次[のに].*。$")
+_LEADS = re.compile(r"[:—–]-?$|(?:次[のに]|以下の|下記の).*。$")
 _LAST_ITEM = re.compile(r"[;,]( \w+)?$")
 _EXCEPTION = re.compile(
     r"(?i)(?:\(\w+\) )?(?:however|but|provided|except|unless|save|notwithstanding|nevertheless)\b"
     r"|(?:\(\w+\) )?(?:this|that|the (?:foregoing|above|preceding))\b.{0,40} not apply\b"
     r"|ただし|但し"
 )
+_REFERS_BACK = re.compile(r"(?i)in (?:this|that|such|such a) (?:case|event)s?\b|この場合に")
 _OVERRIDES = re.compile(r"(?i)notwithstanding|despite|not apply|nothing in|かかわらず|適用しない")
 _NUMERALS = {
     r"\b[ivx]+\b": "#",
     r"\d+": "1",
     "[a-z]+": "a",
-    "[一二三四五六七八九十]+": "一",
-    "[イロハニホヘト]": "イ",
+    "[①-⑳] ?": "①",
+    numerals.ITEM: "一",
+    numerals.SUBITEM: "イ",
 }
 _LONGEST_LEAD = 400
 
@@ -41,7 +44,8 @@ def rules(lines: Sequence[str], first: int, last: int) -> Iterator[str]:
             own[0] = f"{sentences(_unnumbered(lines[at - 1]))[-1]} {own[0]}"
         found = own[:1]
         for sentence in own[1:]:
-            found += [f"{found.pop()} {sentence}" if _EXCEPTION.match(sentence) else sentence]
+            goes_on = _EXCEPTION.match(sentence) or _REFERS_BACK.match(sentence)
+            found += [f"{found.pop()} {sentence}" if goes_on else sentence]
         after = next((line for line in lines[at + 1 :] if not _goes_on(line, lines, at)), "")
         if _EXCEPTION.match(after := _unnumbered(after)):
             found[-1] += f" {sentences(after)[0]}"
@@ -75,6 +79,7 @@ def _lead_in(lines: Sequence[str], at: int) -> str:
             own = sentences(_unnumbered(lines[before]))
             # In Japanese, a proviso can stand between a list and the sentence that opens it.
             start = max((n for n, each in enumerate(own) if _LEADS.search(each)), default=-1)
+            start -= bool(start > 0 and _REFERS_BACK.match(own[start]))
             lead = " ".join(own[start:])
             outer = _lead_in(lines, before) if ITEM.match(lines[before]) else ""
             return f"{outer} {lead}".strip()[-_LONGEST_LEAD:]
@@ -90,8 +95,8 @@ def _opens(lines: Sequence[str], lead: int, at: int) -> bool:
 def _kind(line: str) -> str:
     """How an item is numbered."""
     mark = match[0] if (match := ITEM.match(line) or _NUMBER.match(line)) else ""
-    for numerals, first in _NUMERALS.items():
-        mark = re.sub(numerals, first, mark)
+    for pattern, first in _NUMERALS.items():
+        mark = re.sub(pattern, first, mark)
     return mark
 
 

@@ -7,13 +7,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from coliee_hf import numerals
 from coliee_hf.search.heads import Head, Line, heads_of, lines_of
 from coliee_hf.text import sentences, windows
 
 SIZE = 800
 """The most characters in a passage."""
 
-_JAPANESE_ITEM = re.compile(r"(?:[一二三四五六七八九十]+|[０-９]{1,2}|[イロハニホヘト]) ")
+_WRAPPED = 60
+"""A shorter line was ended by its writer, and not by the margin."""
+
+_JAPANESE_ITEM = re.compile(
+    rf"(?:{numerals.ITEM}|[０-９]{{1,2}}|{numerals.SUBITEM}) "
+    r"|(?:（\d{1,2}）|[①-⑳・]) ?(?![ぁ-ん])"  # before a particle, it is a reference
+)
 ITEM = re.compile(
     r"\(?(?:[a-z]|[ivx]{1,5})\) |\(\d{1,2}\) |[•*-] |[A-Za-z]\. |" + _JAPANESE_ITEM.pattern
 )
@@ -84,14 +91,18 @@ def _parents(above: list[Head], head: Head) -> list[Head]:
     return above
 
 
+def _starts_item(line: str, block: Sequence[Line]) -> bool:
+    if _JAPANESE_ITEM.match(line):  # the item before it ends with no mark
+        return True
+    is_short_item = ITEM.match(block[0].text) and len(block[-1].text) < _WRAPPED
+    has_ended = is_short_item or re.search(r"[.:;。]$|; \w+$", block[-1].text)
+    return bool(ITEM.match(line) and has_ended)
+
+
 def _blocks(lines: Sequence[Line]) -> Iterator[list[Line]]:
     block: list[Line] = []
     for line in lines:
-        if block and (
-            not line.text
-            or _JAPANESE_ITEM.match(line.text)  # the item before it ends with no mark
-            or (ITEM.match(line.text) and re.search(r"[.:;。]$|; \w+$", block[-1].text))
-        ):
+        if block and (not line.text or _starts_item(line.text, block)):
             yield block
             block = []
         block += [line] * bool(line.text)

@@ -37,16 +37,20 @@ def word_scores(contents: Contents, asked: list[int]) -> np.ndarray:
     scores, whole = np.zeros(contents.starts[-1], np.float32), 0.0
     offsets = np.cumsum([0, *arrays["widths"]])
     for term, count in Counter(asked).items():
-        if (row := _find(arrays["terms"], term)) is None:
-            whole += count * np.log(len(scores) + 1)
-            continue
-        whole += (weight := count * float(arrays["idf"][row]))
+        whole += (weight := count * idf(contents, term))
         for shard, offset in enumerate(offsets[:-1]):
             if (row := _find(arrays[f"{shard}.terms"], term)) is not None:
                 values, texts, ends = (arrays[f"{shard}.{name}"] for name in SPARSE)
                 own = slice(ends[row], ends[row + 1])
                 scores[offset + texts[own]] += weight * values[own]
     return scores / np.float32(whole or 1)
+
+
+def idf(contents: Contents, term: int) -> float:
+    """Among the passages. A term that none has weighs most."""
+    arrays = contents.postings[WORDS]
+    row = _find(arrays["terms"], term)
+    return float(np.log(contents.starts[-1] + 1) if row is None else arrays["idf"][row])
 
 
 def _find(among: np.ndarray, term: int) -> int | None:
