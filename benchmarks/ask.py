@@ -1,6 +1,7 @@
-"""`ask` on model-written statements: python -m benchmarks.ask FOLDER [choose|report].
+"""`ask` on model-written statements: python -m benchmarks.ask FOLDER [choose|report|exam].
 
 AILA's folder runs the English ones, and a Japanese statute download those on its Civil Code.
+With the latter, `exam` asks the questions of 2020's bar exam instead.
 The statements in ask_statements.tsv are model-labelled. The licences are Debian's copies.
 """
 
@@ -37,6 +38,12 @@ def main(folder: Path, half: str = "report") -> None:
             row
             for row in csv.DictReader(file, delimiter="\t")
             if row["half"] == half and row["source"].endswith("-jp") == is_japanese
+        ]
+    if half == "exam":
+        exam, names = load("task4", folder, 2020).test, {v: k for k, v in LABELS.items()}
+        rows = [
+            {"source": "", "answer": names[exam.labels[query]], "statement": text}
+            for query, text in exam.queries.items()
         ]
     said = Counter((r["answer"], index(r["source"]).ask(r["statement"]).label) for r in rows)
     print("| The statement is | Said Y | Said N | Said None |\n|---|---|---|---|")

@@ -112,15 +112,16 @@ def test_where_a_rule_ends(text, read):
 
 
 @pytest.mark.parametrize(
-    ("statement", "read"),
+    ("statement", "read", "label"),
     [
-        ("十八歳になれば選挙で投票できる。", []),
-        ("労働者は労働組合を結成できる。", []),
-        ("人は十八歳で成年になる。", ["年齢十八歳をもって、成年とする。"]),
+        ("十八歳になれば選挙で投票できる。", 0, None),
+        ("労働者は労働組合を結成できる。", 0, None),
+        ("成年の年齢は選挙で十八歳になる。", 1, None),
+        ("人は十八歳で成年になる。", 1, "Y"),
     ],
 )
 def test_a_japanese_clause_without_the_statements_main_words_gives_no_yes(
-    statement, read, monkeypatch
+    statement, read, label, monkeypatch
 ):
     """Even by a model that finds support anywhere, and by cosines that are all high."""
     asked = []
@@ -137,7 +138,7 @@ def test_a_japanese_clause_without_the_statements_main_words_gives_no_yes(
         "借主は、家賃を払う。",
     ]
     answer = Index.build(dict(enumerate(docs)), words_only=True).ask(statement)
-    assert (asked, answer.label) == (read, "Y" if read else None)
+    assert (asked, answer.label) == (docs[:read], label)
 
 
 @pytest.mark.parametrize(

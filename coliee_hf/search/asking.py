@@ -31,18 +31,22 @@ _HIRAGANA = re.compile("[ぁ-ん]+")
 
 class _Thresholds(NamedTuple):
     """An NLI model finds support and contradictions in unrelated text, so it reads only the clauses
-    that are `very_close`, or `close` and near the best. The other two are probabilities.
+    that are `very_close`, or `close` and near the best. One that is less than `close_for_yes` can
+    only contradict. The last two are probabilities.
     """
 
     close: float
     very_close: float
+    close_for_yes: float
     supports: float
     contradicts: float
 
 
 _THRESHOLDS = {
-    "en": _Thresholds(close=0.55, very_close=0.75, supports=0.7, contradicts=0.9),
-    "jp": _Thresholds(close=1.43, very_close=np.inf, supports=0.6, contradicts=0.5),
+    "en": _Thresholds(close=0.55, very_close=0.75, close_for_yes=0, supports=0.7, contradicts=0.9),
+    "jp": _Thresholds(
+        close=1.43, very_close=np.inf, close_for_yes=2.1, supports=0.6, contradicts=0.5
+    ),
 }
 
 
@@ -82,6 +86,8 @@ def answer(
         yes, no = judges.by_server(llm, statement, texts).T
     else:
         yes, no = judges.by_nli(name, statement, texts).T
+    if read and not llm:
+        yes = yes * [each.closeness >= limits.close_for_yes for each in read]
     supports, contradicts = (
         (yes > 0.5, no >= 0.5) if llm else (yes >= limits.supports, no >= limits.contradicts)
     )
