@@ -107,6 +107,11 @@ def by_kind(base: type[Config]) -> Callable[[Any], Any]:
     """A validator that builds the subclass of `base` which a table's `kind` names."""
 
     def build(table: Any) -> Any:
+        if isinstance(table, str) and table == "none":
+            raise ValueError(
+                "there is nothing of this name to remove. If only one language has it, "
+                "put the line under when.en or when.jp"
+            )
         if not isinstance(table, dict):
             return table
         if (kind := str(table.get("kind"))) not in _KINDS:

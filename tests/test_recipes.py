@@ -246,6 +246,15 @@ def test_a_file_removes_a_part_with_its_weight(table, tmp_path):
     assert (list(first.parts), first.weights) == (["words", "characters"], {"words": 2})
 
 
+def test_removing_a_part_that_one_language_lacks_says_where_the_line_belongs(tmp_path):
+    file, line = tmp_path / "mine.toml", 'first.parts.embeddings = "none"'
+    file.write_text(f'extends = "task3"\n[scorer]\n{line}')
+    with pytest.raises(ColieeError, match=r"parts\.embeddings.*nothing.*when\.en"):
+        load_recipe(file, language="jp")
+    file.write_text(f'extends = "task3"\n[scorer.when.en]\n{line}')
+    assert list(load_recipe(file, language="jp").scorer.first.parts) == ["words", "characters"]
+
+
 def test_a_recipe_says_how_it_is_made_small_and_a_setting_overrides_that():
     def shape(*settings):
         recipe = load_recipe("jnlp/task3-bert", settings)

@@ -64,14 +64,16 @@ class Graph:
     """
 
     def __init__(self, model: Any, inputs: dict[Any, np.ndarray], careful: bool = False) -> None:
-        self._model, self._careful, self._nodes = model, careful, Nodes()
+        self._model, self._nodes = model, Nodes()
         self._maps = LinearMaps(self._nodes, inputs, careful)
         self._op, self._linear = self._nodes.op, self._maps.linear
         self._heads = model.config.num_attention_heads
         self._width = model.config.hidden_size // self._heads
 
-    def _norm(self, x: str, norm: Any) -> str:
-        return self._op("LayerNormalization", x, norm.weight, norm.bias, epsilon=norm.eps)
+    def _norm(self, x: str, norm: Any, outputs: int = 1) -> list[str]:
+        """The normed states; as further outputs, each token's mean and its scale."""
+        inputs = x, norm.weight, norm.bias
+        return self._nodes.outputs(outputs, "LayerNormalization", *inputs, epsilon=norm.eps)
 
     def _slice(self, x: Any, axis: int, end: Any, start: Any = None) -> str:
         return self._op("Slice", x, start or [0], end, [axis])
@@ -87,16 +89,13 @@ class Graph:
         if embeddings.position_embeddings is not None:
             table = embeddings.position_embeddings.weight[first : first + MAX_TOKENS]
             x = self._op("Add", x, self._slice(table, 0, length))
-        norm = embeddings.LayerNorm
-        x, _, scale = self._nodes.outputs(
-            3, "LayerNormalization", x, norm.weight, norm.bias, epsilon=norm.eps
-        )
+        x, _, scale = self._norm(x, embeddings.LayerNorm, 3)
         return x, scale
 
     def _looks_up(self, layer: Layer) -> bool:
         config = self._model.config
         is_small = config.vocab_size * config.hidden_size <= _LARGEST_TABLE
-        return config.model_type == "bert" and is_small and layer.query in self._maps.inputs
+        return config.model_type == "bert" and is_small and self._maps.is_rounded(layer.query)
 
     def _looked_up(self, layer: Layer, length: str, scale: str) -> str:
         """A BERT's first attention, with its queries, keys and values from tables.
@@ -196,18 +195,16 @@ class Graph:
         for layer in (every := list(layers(self._model))):
             kept = x
             if classifies and layer is every[-1]:
-                if self._careful:  # its one token costs little in float32
-                    inputs = self._maps.inputs
-                    self._maps.inputs = {m: inputs[m] for m in layer[1:3] if m in inputs}
+                self._maps.reads_one_token(layer.query, layer.output, layer.expand, layer.contract)
                 kept = self._slice(x, 1, [1])
                 rows, bias = (each and self._slice(each, 2, [1]) for each in (rows, bias))
             if layer is every[0] and kept == x and self._looks_up(layer):
                 mixed = self._looked_up(layer, length, scale)
             else:
                 mixed = self._attended(layer, kept, x, bias, rows, *ends)
-            x = self._norm(self._op("Add", kept, *self._linear(mixed, layer.output)), layer.norm)
+            (x,) = self._norm(self._op("Add", kept, *self._linear(mixed, layer.output)), layer.norm)
             change = self._maps.fed_forward(x, layer.expand, layer.contract)
-            x = self._norm(self._op("Add", x, change), layer.last_norm)
+            (x,) = self._norm(self._op("Add", x, change), layer.last_norm)
         if classifies:
             first, between, second = _head(self._model)
             (x,) = self._linear(self._op(between, *self._linear(x, first)), second)

@@ -41,14 +41,22 @@ class LinearMaps:
     """
 
     def __init__(self, nodes: Nodes, inputs: dict[Any, np.ndarray], careful: bool) -> None:
-        self.inputs, self._careful = inputs, careful
+        self._inputs, self._careful = inputs, careful
         self._nodes, self._op = nodes, nodes.op
+
+    def is_rounded(self, linear: Any) -> bool:
+        return linear in self._inputs
+
+    def reads_one_token(self, *maps: Any) -> None:
+        """Such maps cost little in float32, where a careful graph so leaves them."""
+        if self._careful:
+            self._inputs = {m: seen for m, seen in self._inputs.items() if m not in maps}
 
     def linear(self, x: str, *maps: Any) -> list[str]:
         """Linear maps of one input."""
-        if maps[0] not in self.inputs:
+        if maps[0] not in self._inputs:
             return [self._op("Add", self._op("MatMul", x, m.weight.T), m.bias) for m in maps]
-        return self._smoothed(x, self.inputs[maps[0]], [*map(_Map.of, maps)])
+        return self._smoothed(x, self._inputs[maps[0]], [*map(_Map.of, maps)])
 
     def _smoothed(self, x: str, inputs: np.ndarray, maps: list[_Map]) -> list[str]:
         """As in SmoothQuant, an input's large channels hand some of their range to the weights."""
@@ -86,15 +94,17 @@ class LinearMaps:
 
     def fed_forward(self, x: str, expand: Any, contract: Any) -> str:
         """Most of a BERT's error would come from its outlying neurons, so they are made apart."""
-        if self._careful or expand not in self.inputs:
-            gelu = "FastGelu" if expand in self.inputs else "Gelu"
+        if self._careful or expand not in self._inputs:
+            gelu = "FastGelu" if expand in self._inputs else "Gelu"
             return self.linear(self._op(gelu, *self.linear(x, expand)), contract)[0]
         first, second = _Map.of(expand), _Map.of(contract)
-        means, sizes = self.inputs[contract]
+        means, sizes = self._inputs[contract]
         kept = _outliers(sizes * abs(second.weight).max(axis=1))
         rest = np.setdiff1d(range(len(sizes)), kept)
         parts = [_Map(first.weight[:, own], first.bias[own]) for own in (kept, rest)]
-        few, many = (self._op("FastGelu", y) for y in self._smoothed(x, self.inputs[expand], parts))
+        few, many = (
+            self._op("FastGelu", y) for y in self._smoothed(x, self._inputs[expand], parts)
+        )
         rounded = _Map(second.weight[rest], second.bias).rounded(means[rest])
         exact = self._op("MatMul", few, second.weight[kept])
         return self._op("Add", exact, *self._products(many, [rounded]))
