@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 import torch
 import transformers
@@ -99,6 +100,33 @@ def test_a_model_that_the_graph_gets_wrong_stays_on_torch(change, saved, exam):
     run = CrossEncoder(model=folder, output="log-odds", precision="int8").score(split)
     assert not graphs()
     assert table(run, split) == pytest.approx(stock(model, tokenizer, split), abs=0.02)
+
+
+def merges_tokens():
+    (file,) = home().glob("exports/*/int8.onnx")
+    return "TopK" in {node.op_type for node in onnx.load(file).graph.node}
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta"])
+def test_a_merged_token_counts_for_all_that_it_stands_for(kind, saved, monkeypatch):
+    """With no positions, a word's repeats are equal, so merging them must change nothing."""
+    monkeypatch.setattr("coliee_hf.models.exporting._SHARE_OF_SPREAD", 100)
+    folder, model, tokenizer = saved(kind, num_hidden_layers=3, initializer_range=0.06)
+    model.base_model.embeddings.position_embeddings.weight.data.zero_()
+    model.base_model.encoder.layer[-1].attention.output.dense.weight.data *= 10
+    model.save_pretrained(folder)
+    counts = [(1, 1), (46, 46), (200, 200), (250, 240), (220, 260)]
+    split = Split({"q": "the"}, Corpus({f"{a} {b}": "the " * a + "is " * b for a, b in counts}))
+    run = CrossEncoder(model=folder, output="log-odds", precision="int8").score(split)
+    assert merges_tokens()
+    assert table(run, split) == pytest.approx(stock(model, tokenizer, split), abs=0.025)
+
+
+def test_a_model_that_merging_would_harm_runs_in_int8_without(saved, exam, monkeypatch):
+    monkeypatch.setattr("coliee_hf.models.graph._NEVER_MERGED", -20)
+    folder, *_ = saved("bert", num_hidden_layers=3, initializer_range=0.1)
+    CrossEncoder(model=folder, precision="int8").score(exam.select(list(exam.queries)[:1]))
+    assert not merges_tokens()
 
 
 def test_a_large_job_runs_in_int8_and_keeps_its_decisions(saved, exam):

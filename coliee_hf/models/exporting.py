@@ -9,13 +9,13 @@ import torch
 from coliee_hf.data.source import Source
 from coliee_hf.files import write_json
 from coliee_hf.models import loading, runtime
-from coliee_hf.models.graph import Graph, layers
+from coliee_hf.models.graph import Graph, can_merge, layers
 from coliee_hf.models.pooling import load_plain
 from coliee_hf.models.runtime import Session, Tokens
 from coliee_hf.portable.language import reads_japanese
 from coliee_hf.progress import log
 
-_CALIBRATION, _CHECKS = 8, 12
+_CALIBRATION, _CHECKS, _LONG_CHECKS, _JOINED = 8, 12, 6, 8
 _EXACT = 1e-3
 _LOGIT_ERROR, _SHARE_OF_SPREAD, _VECTOR_ERROR = 0.3, 0.1, 0.12
 """What int8 may cost: in logits, also as a share of their spread; in a unit vector's length."""
@@ -28,9 +28,12 @@ def export(source: Path, role: str, folder: Path) -> None:
     if loaded is None:
         return
     model, tokenizer, settings = loaded
-    texts = _probes(tokenizer, model.config, role)
+    texts = _probes(tokenizer, model.config, role, _CALIBRATION + _CHECKS)
     inputs = _inputs(model, texts[:_CALIBRATION])
     checks = texts[_CALIBRATION:]
+    merges = role == "classifier" and can_merge(model)
+    if merges:  # which leaves a short text as it is
+        checks += _probes(tokenizer, model.config, role, _LONG_CHECKS, joined=_JOINED)
     expected = _summary([_forward(model, text) for text in checks], role)
     words = model.get_input_embeddings().weight.detach()
     is_half = all(rows.half().float().equal(rows) for rows in words.split(4096))
@@ -53,8 +56,8 @@ def export(source: Path, role: str, folder: Path) -> None:
     if role == "classifier":
         allowed = min(_LOGIT_ERROR, _SHARE_OF_SPREAD * float(np.sqrt(expected.var(axis=0).sum())))
     if holds(Graph(model, {}), "float32", _EXACT):
-        plans = (True,) if model.config.model_type == "deberta-v2" else (False, True)
-        any(holds(Graph(model, inputs, careful), "int8", allowed) for careful in plans)
+        plans = [{"merges": True}] * merges + [{}] * (model.config.model_type != "deberta-v2")
+        any(holds(Graph(model, inputs, **p), "int8", allowed) for p in [*plans, {"careful": True}])
     if role == "embedder":
         tokenizer.backend_tokenizer.save(str(folder / runtime.TOKENIZER))
     write_json(folder / runtime.SETTINGS, settings)
@@ -69,8 +72,11 @@ def _classifier(source: Path) -> tuple[Any, Any, dict[str, Any]]:
     return model, loading.load_tokenizer(source), {}
 
 
-def _probes(tokenizer: Any, config: Any, role: str) -> list[Tokens]:
-    """The sample's questions, with their own articles and with others, in the model's languages."""
+def _probes(tokenizer: Any, config: Any, role: str, count: int, joined: int = 1) -> list[Tokens]:
+    """The sample's questions, with their own articles and with others, in the model's languages.
+
+    A text has the articles of `joined` questions.
+    """
     splits = [
         Source(None, language, announce=False).load("task4").test
         for language in ("en", "jp")[: 1 + reads_japanese(tokenizer, config)]
@@ -78,10 +84,11 @@ def _probes(tokenizer: Any, config: Any, role: str) -> list[Tokens]:
     labels = map(str, config.id2label.values())
     premise_first = any(label.lower().startswith("entail") for label in labels)
     probes = []
-    for at in range(_CALIBRATION + _CHECKS):
+    for at in range(count):
         split = splits[at % len(splits)]
         queries = list(split.queries)
-        articles = split.candidates[queries[at - (at % 3 == 2)]].values()
+        owners = queries[at - (at % 3 == 2) :][:joined]
+        articles = [article for query in owners for article in split.candidates[query].values()]
         texts = [split.queries[queries[at]], "\n".join(article.text for article in articles)]
         texts = [texts[at % 3 > 0]] if role == "embedder" else texts[:: -1 if premise_first else 1]
         longest = min(config.max_position_embeddings - 2, 256)

@@ -19,6 +19,9 @@ from coliee_hf.models.runtime import MAX_TOKENS
 _LARGEST_TABLE = 12_000_000
 """Words × width. An English MiniLM's three tables take 70 MB, and save 2% of its time."""
 
+_NEVER_MERGED = 48
+"""Half of a text's tokens and so many more stay apart. That moves MiniLM's logits by about .025."""
+
 _FIRST_POSITION = {"roberta": 2, "xlm-roberta": 2, "camembert": 2, "mpnet": 2}
 
 
@@ -55,16 +58,24 @@ def _head(model: Any) -> tuple[Any, str, Any]:
     return model.classifier.dense, "Tanh", model.classifier.out_proj
 
 
+def can_merge(model: Any) -> bool:
+    """A merged token has no position, so attention must not depend on any."""
+    return model.config.model_type not in ("deberta-v2", "mpnet") and len([*layers(model)]) > 2
+
+
 class Graph:
     """From the tokens' `ids`, their embeddings (`words`) and `types`, to logits or token states.
 
     Args:
         model: In float32, on the CPU.
         inputs, careful: Those of `LinearMaps`. With no inputs, the graph is exact.
+        merges: In a classifier's last two layers, let one token stand for those that matter least.
     """
 
-    def __init__(self, model: Any, inputs: dict[Any, np.ndarray], careful: bool = False) -> None:
-        self._model, self._nodes = model, Nodes()
+    def __init__(
+        self, model: Any, inputs: dict[Any, np.ndarray], careful: bool = False, merges: bool = False
+    ) -> None:
+        self._model, self._merges, self._nodes = model, merges, Nodes()
         self._maps = LinearMaps(self._nodes, inputs, careful)
         self._op, self._linear = self._nodes.op, self._maps.linear
         self._heads = model.config.num_attention_heads
@@ -157,34 +168,55 @@ class Graph:
         return self._slice(self._slice(table, 2, length), 3, length)
 
     def _attended(self, layer: Layer, kept: str, x: str, bias: str, rows: str, *ends: str) -> str:
-        """What the `kept` tokens, which are all or the first, read from all."""
+        """What the `kept` tokens, which are all or some, read from all."""
         if kept == x:
             q, k, v = self._linear(x, layer.query, layer.key, layer.value)
-        elif rows or bias:
-            q, k, v = *self._linear(kept, layer.query), *self._linear(x, layer.key, layer.value)
         else:
-            return self._first_attends(layer, kept, x)
+            q, k, v = *self._linear(kept, layer.query), *self._linear(x, layer.key, layer.value)
         bias = self._disentangled(layer, q, k, rows, *ends) if rows else bias
         scale = (self._width * (3 if rows else 1)) ** -0.5
         inputs = [q, k, v, *["", "", bias] * bool(bias)]
         return self._op("MultiHeadAttention", *inputs, num_heads=self._heads, scale=scale)
 
-    def _first_attends(self, layer: Layer, first: str, x: str) -> str:
+    def _first_shares(self, layer: Layer, x: str, log_counts: str = "") -> str:
+        """The first token's attention, by head. Its query goes backwards through the keys' map."""
+        (q,) = self._linear(self._slice(x, 1, [1]), layer.query)
+        keys = layer.key.weight.view(self._heads, self._width, -1) / self._width**0.5
+        q = self._op("MatMul", self._op("Reshape", q, [self._heads, 1, -1]), keys)
+        scores = self._op("MatMul", x, self._op("Transpose", q, perm=[1, 2, 0]))
+        scores = self._op("Transpose", scores, perm=[0, 2, 1])
+        return self._op("Softmax", self._op("Add", scores, log_counts) if log_counts else scores)
+
+    def _first_attends(self, layer: Layer, x: str, log_counts: str) -> str:
         """What the first token reads, with no keys or values made for the others.
 
-        Its query goes backwards through the keys' map, and the tokens' weighted mean forwards
-        through the values'.
+        The tokens' weighted mean goes through the values' map.
         """
-        (q,) = self._linear(first, layer.query)
-        keys, values = (m.weight.view(self._heads, self._width, -1) for m in layer[1:3])
-        q = self._op(
-            "MatMul", self._op("Reshape", q, [self._heads, 1, -1]), keys / self._width**0.5
-        )
-        scores = self._op("MatMul", x, self._op("Transpose", q, perm=[1, 2, 0]))
-        shares = self._op("Transpose", self._op("Softmax", scores, axis=1), perm=[0, 2, 1])
+        shares = self._first_shares(layer, x, log_counts)
+        values = layer.value.weight.view(self._heads, self._width, -1)
         means = self._op("Transpose", self._op("MatMul", shares, x), perm=[1, 0, 2])
         mixed = self._op("MatMul", means, values.transpose(1, 2))
         return self._op("Add", self._op("Reshape", mixed, [1, 1, -1]), layer.value.bias)
+
+    def _merged(self, last: Layer, x: str, length: str) -> tuple[str, str]:
+        """Token merging: those that the `last` layer would read least become one, their mean.
+
+        It gives the tokens that are left, and the logarithm of how many each stands for.
+        """
+        op, others = self._op, self._op("Sub", length, [1])
+        read = self._slice(
+            op("ReduceSum", self._first_shares(last, x), [0, 1], keepdims=0), 0, length, [1]
+        )
+        _, order = self._nodes.outputs(2, "TopK", read, others)
+        order = op("Concat", [0], op("Add", order, [1]), axis=0)
+        apart = op("Min", others, op("Add", op("Div", length, [2]), [_NEVER_MERGED]))
+        most, least = (
+            op("Gather", x, rows, axis=1)
+            for rows in (self._slice(order, 0, apart), self._slice(order, 0, length, apart))
+        )
+        count = op("Cast", op("Sub", length, apart), to=TensorProto.FLOAT)
+        log_counts = op("Pad", op("Log", count), op("Concat", apart, [0], axis=0))
+        return op("Concat", most, op("ReduceMean", least, axes=[1]), axis=1), log_counts
 
     @torch.no_grad()
     def save(self, file: Path, classifies: bool) -> None:
@@ -192,13 +224,18 @@ class Graph:
         x, scale = self._embedded(length)
         bias = self._mpnet_bias(length) if kind == "mpnet" else ""
         rows, *ends = self._distances(length) if kind == "deberta-v2" else [""]
+        log_counts = ""
         for layer in (every := list(layers(self._model))):
-            kept = x
-            if classifies and layer is every[-1]:
+            kept, is_last = x, classifies and layer is every[-1]
+            if is_last:
                 self._maps.reads_one_token(layer.query, layer.output, layer.expand, layer.contract)
                 kept = self._slice(x, 1, [1])
                 rows, bias = (each and self._slice(each, 2, [1]) for each in (rows, bias))
-            if layer is every[0] and kept == x and self._looks_up(layer):
+            elif self._merges and layer is every[-2]:
+                kept, log_counts = self._merged(every[-1], x, length)
+            if is_last and not (rows or bias):
+                mixed = self._first_attends(layer, x, log_counts)
+            elif layer is every[0] and kept == x and self._looks_up(layer):
                 mixed = self._looked_up(layer, length, scale)
             else:
                 mixed = self._attended(layer, kept, x, bias, rows, *ends)
