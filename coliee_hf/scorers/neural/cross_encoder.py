@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _ERRORS, _LEAST_ERROR = 3, 0.05
 """A pair gets a second look within so many of int8's errors of a decision.
 
-The error is the one on an export's dozen texts, which can be half of that on real ones.
+The error is the one on an export's few texts, which can be half of that on real ones.
 """
 
 
