@@ -23,6 +23,23 @@ def share(count: int, of: int) -> str:
     return f"{count} of {of}: {count / of:.1%} ({low:.0%}–{high:.0%})"
 
 
+def written_rows(half: str, is_japanese: bool) -> list[dict[str, str]]:
+    with Path(__file__).with_name("ask_statements.tsv").open(encoding="utf-8") as file:
+        return [
+            row
+            for row in csv.DictReader(file, delimiter="\t")
+            if row["half"] == half and row["source"].endswith("-jp") == is_japanese
+        ]
+
+
+def exam_rows(folder: Path) -> list[dict[str, str]]:
+    exam, names = load("task4", folder, 2020).test, {v: k for k, v in LABELS.items()}
+    return [
+        {"source": "", "answer": names[exam.labels[query]], "statement": text}
+        for query, text in exam.queries.items()
+    ]
+
+
 def main(folder: Path, half: str = "report") -> None:
     is_japanese = not (statutes := folder / "Object_statutes").exists()
 
@@ -33,18 +50,7 @@ def main(folder: Path, half: str = "report") -> None:
         licence = Path("/usr/share/common-licenses") / source
         return Index.build(statutes if source == "aila-statutes" else licence)
 
-    with Path(__file__).with_name("ask_statements.tsv").open(encoding="utf-8") as file:
-        rows = [
-            row
-            for row in csv.DictReader(file, delimiter="\t")
-            if row["half"] == half and row["source"].endswith("-jp") == is_japanese
-        ]
-    if half == "exam":
-        exam, names = load("task4", folder, 2020).test, {v: k for k, v in LABELS.items()}
-        rows = [
-            {"source": "", "answer": names[exam.labels[query]], "statement": text}
-            for query, text in exam.queries.items()
-        ]
+    rows = exam_rows(folder) if half == "exam" else written_rows(half, is_japanese)
     said = Counter((r["answer"], index(r["source"]).ask(r["statement"]).label) for r in rows)
     print("| The statement is | Said Y | Said N | Said None |\n|---|---|---|---|")
     for truth in LABELS:

@@ -1,5 +1,6 @@
 """Exporting a model, and checking each graph against torch before it is trusted."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from coliee_hf.models.pooling import load_plain
 from coliee_hf.models.runtime import Session, Tokens
 from coliee_hf.portable.language import reads_japanese
 from coliee_hf.progress import log
+from coliee_hf.split import Split
 
 _CALIBRATION, _CHECKS, _LONG_CHECKS, _JOINED = 8, 12, 6, 8
 _EXACT = 1e-3
@@ -28,12 +30,13 @@ def export(source: Path, role: str, folder: Path) -> None:
     if loaded is None:
         return
     model, tokenizer, settings = loaded
-    texts = _probes(tokenizer, model.config, role, _CALIBRATION + _CHECKS)
+    probes = partial(_probes, _samples(tokenizer, model.config), tokenizer, model.config, role)
+    texts = probes(_CALIBRATION + _CHECKS)
     inputs = _inputs(model, texts[:_CALIBRATION])
     checks = texts[_CALIBRATION:]
     merges = role == "classifier" and can_merge(model)
     if merges:  # which leaves a short text as it is
-        checks += _probes(tokenizer, model.config, role, _LONG_CHECKS, joined=_JOINED)
+        checks += probes(_LONG_CHECKS, joined=_JOINED)
     expected = _summary([_forward(model, text) for text in checks], role)
     words = model.get_input_embeddings().weight.detach()
     is_half = all(rows.half().float().equal(rows) for rows in words.split(4096))
@@ -72,15 +75,18 @@ def _classifier(source: Path) -> tuple[Any, Any, dict[str, Any]]:
     return model, loading.load_tokenizer(source), {}
 
 
-def _probes(tokenizer: Any, config: Any, role: str, count: int, joined: int = 1) -> list[Tokens]:
-    """The sample's questions, with their own articles and with others, in the model's languages.
-
-    A text has the articles of `joined` questions.
-    """
-    splits = [
+def _samples(tokenizer: Any, config: Any) -> list[Split]:
+    """The sample's questions, in each of the model's languages."""
+    return [
         Source(None, language, announce=False).load("task4").test
         for language in ("en", "jp")[: 1 + reads_japanese(tokenizer, config)]
     ]
+
+
+def _probes(
+    splits: list[Split], tokenizer: Any, config: Any, role: str, count: int, joined: int = 1
+) -> list[Tokens]:
+    """Questions with their own articles and with others: those of `joined` questions a text."""
     labels = map(str, config.id2label.values())
     premise_first = any(label.lower().startswith("entail") for label in labels)
     probes = []

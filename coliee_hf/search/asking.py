@@ -1,6 +1,7 @@
 """Judging a statement by the clauses that are closest to it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -110,34 +111,39 @@ def _readings(contents: Contents, statement: str, among: np.ndarray) -> list[Rea
         if contents.passage(row)["order"] < 0:
             row = best_passage(contents, scores, document)
         place = hit(contents, Match(document, row, 0.0), statement)
+        titles = contents.passage(row)["titles"]
         for text in _rules(contents, document, row):
-            found.setdefault(text, (place, contents.passage(row)["titles"]))
+            found.setdefault(text, (place, titles))
     if not found:
         return []
     model = vectors.in_language(contents.model or loading.EMBEDDING_MODEL, [statement])
     own, *others = vectors.of_questions(model, [statement, *found])
+    word_score, cosines = _word_scorer(contents, statement), (np.array(others) @ own).tolist()
     every = (
-        Reading(text, place, cosine + _word_score(contents, statement, text, titles))
-        for (text, (place, titles)), cosine in zip(
-            found.items(), (np.array(others) @ own).tolist(), strict=True
-        )
+        Reading(text, place, cosine + word_score(text, titles))
+        for (text, (place, titles)), cosine in zip(found.items(), cosines, strict=True)
     )
     return sorted(every, key=lambda reading: -reading.closeness)[:_CLAUSES]
 
 
-def _word_score(contents: Contents, statement: str, rule: str, titles: str) -> float:
-    """What the share of the statement's terms that a rule has adds to their cosine.
+def _word_scorer(contents: Contents, statement: str) -> Callable[[str, str], float]:
+    """From a rule and its titles, what its share of the statement's terms adds to their cosine.
 
     In Japanese, any two legal sentences have a high cosine and share their endings. So the words
     count for more: the rare ones most, and those in hiragana not at all.
     """
     if language_of(statement) != "jp":
         asked = set(terms(statement))
-        return WORD_WEIGHT * len(asked & {*terms(rule)}) / max(len(asked), 1)
+        return lambda rule, _: WORD_WEIGHT * len(asked & {*terms(rule)}) / max(len(asked), 1)
     content = terms(_HIRAGANA.sub(" ", statement)) or terms(statement)
     weights = {term: idf(contents, term) for term in content}
-    shared = weights.keys() & terms(f"{rule} {titles}")
-    return 2 * sum(weights[term] for term in shared) / (sum(weights.values()) or 1)
+    whole = sum(weights.values()) or 1
+
+    def weighted(rule: str, titles: str) -> float:
+        shared = weights.keys() & terms(f"{rule} {titles}")
+        return 2 * sum(weights[term] for term in shared) / whole
+
+    return weighted
 
 
 def _rules(contents: Contents, document: int, row: int) -> list[str]:
