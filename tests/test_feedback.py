@@ -6,7 +6,7 @@ from scipy.stats import zscore
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from coliee_hf import Corpus, Index, Split, load, load_recipe
-from coliee_hf.scorers import BM25, Feedback, TfIdf
+from coliee_hf.scorers import BM25, Feedback, Rerank, TfIdf
 
 FACTS = "The keeper followed his swarm onto a meadow. " + "Nobody objected. " * 70
 CASES = {
@@ -62,3 +62,9 @@ def test_contributions_add_up_and_no_query_moves_another(task):
 def test_a_query_with_no_documents_has_no_feedback():
     split = Split({"q": "rent"}, Corpus({"q": "rent"}), queries_in_pool=True)
     assert load_recipe("search").scorer.score(split) == {"q": {}}
+
+
+def test_the_long_list_keeps_what_a_reranker_left_out():
+    split, first = Split({"q": FACTS}, Corpus(CASES)), Rerank(first=BM25(), second=TfIdf(), depth=3)
+    ranked = Feedback(first=first, likeness=TfIdf()).ranked(split)["q"]
+    assert [*ranked][3:] == [*BM25().score(split)["q"]][3:]

@@ -32,6 +32,9 @@ class Feedback(Scorer):
     def score(self, split: Split) -> Run:
         return self._fed_back(split, self.first.score(split))
 
+    def first_stages(self, split: Split) -> list[tuple[Run, int]]:
+        return self.first.first_stages(split)
+
     def contributions(self, split: Split) -> dict[str, Run]:
         before = self.first.score(split)
         gains = {
