@@ -102,6 +102,21 @@ def test_a_model_that_the_graph_gets_wrong_stays_on_torch(change, saved, exam):
     assert table(run, split) == pytest.approx(stock(model, tokenizer, split), abs=0.02)
 
 
+def test_large_weights_on_large_inputs_overflow_no_sum(saved, exam, monkeypatch):
+    monkeypatch.setattr("coliee_hf.models.exporting._SHARE_OF_SPREAD", 100)
+    folder, model, tokenizer = saved("bert")
+    attention = model.bert.encoder.layer[0].attention
+    attention.self.value.bias.data += 20
+    output = attention.output.dense
+    output.weight.data[::2] = 0.02
+    output.bias.data -= 20 * output.weight.data.sum(1)
+    model.save_pretrained(folder)
+    split = exam.select(list(exam.queries)[:1])
+    run = CrossEncoder(model=folder, output="log-odds", precision="int8").score(split)
+    assert graphs() == ["float32", "int8"]
+    assert table(run, split) == pytest.approx(stock(model, tokenizer, split), abs=0.03)
+
+
 def merges_tokens():
     (file,) = home().glob("exports/*/int8.onnx")
     return "TopK" in {node.op_type for node in onnx.load(file).graph.node}
@@ -111,7 +126,7 @@ def merges_tokens():
 def test_a_merged_token_counts_for_all_that_it_stands_for(kind, saved, monkeypatch):
     """With no positions, a word's repeats are equal, so merging them must change nothing."""
     monkeypatch.setattr("coliee_hf.models.exporting._SHARE_OF_SPREAD", 100)
-    folder, model, tokenizer = saved(kind, num_hidden_layers=3, initializer_range=0.06)
+    folder, model, tokenizer = saved(kind, num_hidden_layers=4, initializer_range=0.06)
     model.base_model.embeddings.position_embeddings.weight.data.zero_()
     model.base_model.encoder.layer[-1].attention.output.dense.weight.data *= 10
     model.save_pretrained(folder)
@@ -124,7 +139,7 @@ def test_a_merged_token_counts_for_all_that_it_stands_for(kind, saved, monkeypat
 
 def test_a_model_that_merging_would_harm_runs_in_int8_without(saved, exam, monkeypatch):
     monkeypatch.setattr("coliee_hf.models.graph._NEVER_MERGED", -20)
-    folder, *_ = saved("bert", num_hidden_layers=3, initializer_range=0.1)
+    folder, *_ = saved("bert", num_hidden_layers=4, initializer_range=0.1)
     CrossEncoder(model=folder, precision="int8").score(exam.select(list(exam.queries)[:1]))
     assert not merges_tokens()
 

@@ -19,8 +19,8 @@ from coliee_hf.models.runtime import MAX_TOKENS
 _LARGEST_TABLE = 12_000_000
 """Words × width. An English MiniLM's three tables take 70 MB, and save 2% of its time."""
 
-_NEVER_MERGED = 48
-"""Half of a text's tokens and so many more stay apart. That moves MiniLM's logits by about .025."""
+_MERGING_LAYERS, _NEVER_MERGED = 2, 32
+"""In each, two thirds of the tokens and so many more stay apart. MiniLM's logits move by .04."""
 
 _FIRST_POSITION = {"roberta": 2, "xlm-roberta": 2, "camembert": 2, "mpnet": 2}
 
@@ -60,7 +60,8 @@ def _head(model: Any) -> tuple[Any, str, Any]:
 
 def can_merge(model: Any) -> bool:
     """A merged token has no position, so attention must not depend on any."""
-    return model.config.model_type not in ("deberta-v2", "mpnet") and len([*layers(model)]) > 2
+    is_deep = len([*layers(model)]) > _MERGING_LAYERS + 1
+    return is_deep and model.config.model_type not in ("deberta-v2", "mpnet")
 
 
 class Graph:
@@ -69,7 +70,7 @@ class Graph:
     Args:
         model: In float32, on the CPU.
         inputs, careful: Those of `LinearMaps`. With no inputs, the graph is exact.
-        merges: In a classifier's last two layers, let one token stand for those that matter least.
+        merges: In a classifier's last layers, let one token stand for those that matter least.
     """
 
     def __init__(
@@ -167,7 +168,9 @@ class Graph:
         table = self._model.base_model.encoder.compute_position_bias(torch.empty(1, MAX_TOKENS, 1))
         return self._slice(self._slice(table, 2, length), 3, length)
 
-    def _attended(self, layer: Layer, kept: str, x: str, bias: str, rows: str, *ends: str) -> str:
+    def _attended(
+        self, layer: Layer, kept: str, x: str, bias: str, rows: str = "", *ends: str
+    ) -> str:
         """What the `kept` tokens, which are all or some, read from all."""
         if kept == x:
             q, k, v = self._linear(x, layer.query, layer.key, layer.value)
@@ -175,48 +178,44 @@ class Graph:
             q, k, v = *self._linear(kept, layer.query), *self._linear(x, layer.key, layer.value)
         bias = self._disentangled(layer, q, k, rows, *ends) if rows else bias
         scale = (self._width * (3 if rows else 1)) ** -0.5
-        inputs = [q, k, v, *["", "", bias] * bool(bias)]
-        return self._op("MultiHeadAttention", *inputs, num_heads=self._heads, scale=scale)
+        heads = {"q_num_heads": self._heads, "kv_num_heads": self._heads}
+        return self._op("Attention", q, k, v, bias, scale=scale, **heads)
 
-    def _first_shares(self, layer: Layer, x: str, log_counts: str = "") -> str:
-        """The first token's attention, by head. Its query goes backwards through the keys' map."""
+    def _first_attends(self, layer: Layer, x: str, log_counts: str) -> str:
+        """What the first token reads, with no keys or values made for the others.
+
+        Its query goes backwards through the keys' map, and what it reads through the values' map.
+        """
         (q,) = self._linear(self._slice(x, 1, [1]), layer.query)
         keys = layer.key.weight.view(self._heads, self._width, -1) / self._width**0.5
         q = self._op("MatMul", self._op("Reshape", q, [self._heads, 1, -1]), keys)
         scores = self._op("MatMul", x, self._op("Transpose", q, perm=[1, 2, 0]))
         scores = self._op("Transpose", scores, perm=[0, 2, 1])
-        return self._op("Softmax", self._op("Add", scores, log_counts) if log_counts else scores)
-
-    def _first_attends(self, layer: Layer, x: str, log_counts: str) -> str:
-        """What the first token reads, with no keys or values made for the others.
-
-        The tokens' weighted mean goes through the values' map.
-        """
-        shares = self._first_shares(layer, x, log_counts)
+        shares = self._op("Softmax", self._op("Add", scores, log_counts) if log_counts else scores)
         values = layer.value.weight.view(self._heads, self._width, -1)
         means = self._op("Transpose", self._op("MatMul", shares, x), perm=[1, 0, 2])
         mixed = self._op("MatMul", means, values.transpose(1, 2))
         return self._op("Add", self._op("Reshape", mixed, [1, 1, -1]), layer.value.bias)
 
-    def _merged(self, last: Layer, x: str, length: str) -> tuple[str, str]:
-        """Token merging: those that the `last` layer would read least become one, their mean.
+    def _merged(self, layer: Layer, x: str, counts: str) -> tuple[str, str]:
+        """Token merging: those that the first token reads least in this layer become their mean.
 
-        It gives the tokens that are left, and the logarithm of how many each stands for.
+        It gives the tokens that are left, and the `counts` of how many each stands for.
         """
-        op, others = self._op, self._op("Sub", length, [1])
-        read = self._slice(
-            op("ReduceSum", self._first_shares(last, x), [0, 1], keepdims=0), 0, length, [1]
-        )
-        _, order = self._nodes.outputs(2, "TopK", read, others)
+        op, length = self._op, self._op("Shape", counts)
+        first = op("MatMul", op("Gather", x, 0, axis=1), layer.query.weight.T @ layer.key.weight)
+        first = op("Reshape", op("Add", first, layer.query.bias @ layer.key.weight), [-1, 1])
+        read = self._slice(op("Reshape", op("MatMul", x, first), [-1]), 0, length, [1])
+        _, order = self._nodes.outputs(2, "TopK", read, others := op("Sub", length, [1]))
         order = op("Concat", [0], op("Add", order, [1]), axis=0)
-        apart = op("Min", others, op("Add", op("Div", length, [2]), [_NEVER_MERGED]))
-        most, least = (
-            op("Gather", x, rows, axis=1)
-            for rows in (self._slice(order, 0, apart), self._slice(order, 0, length, apart))
-        )
-        count = op("Cast", op("Sub", length, apart), to=TensorProto.FLOAT)
-        log_counts = op("Pad", op("Log", count), op("Concat", apart, [0], axis=0))
-        return op("Concat", most, op("ReduceMean", least, axes=[1]), axis=1), log_counts
+        apart = op("Add", op("Sub", length, op("Div", length, [3])), [_NEVER_MERGED])
+        apart = op("Min", apart, others)
+        most, least = self._slice(order, 0, apart), self._slice(order, 0, length, apart)
+        total = op("ReduceSum", weights := op("Gather", counts, least))
+        shares = op("Reshape", op("Div", weights, total), [1, 1, -1])
+        mean = op("MatMul", shares, op("Gather", x, least, axis=1))
+        tokens = op("Concat", op("Gather", x, most, axis=1), mean, axis=1)
+        return tokens, op("Concat", op("Gather", counts, most), total, axis=0)
 
     @torch.no_grad()
     def save(self, file: Path, classifies: bool) -> None:
@@ -224,22 +223,27 @@ class Graph:
         x, scale = self._embedded(length)
         bias = self._mpnet_bias(length) if kind == "mpnet" else ""
         rows, *ends = self._distances(length) if kind == "deberta-v2" else [""]
-        log_counts = ""
-        for layer in (every := list(layers(self._model))):
+        every, counts = [*layers(self._model)], ""
+        for layer in every:
             kept, is_last = x, classifies and layer is every[-1]
+            log_counts = counts and self._op("Log", counts)
             if is_last:
                 self._maps.reads_one_token(layer.query, layer.output, layer.expand, layer.contract)
                 kept = self._slice(x, 1, [1])
                 rows, bias = (each and self._slice(each, 2, [1]) for each in (rows, bias))
-            elif self._merges and layer is every[-2]:
-                kept, log_counts = self._merged(every[-1], x, length)
+            elif self._merges and layer in every[-1 - _MERGING_LAYERS :]:
+                kept, counts = self._merged(layer, x, counts or self._op("Expand", 1.0, length))
             if is_last and not (rows or bias):
                 mixed = self._first_attends(layer, x, log_counts)
             elif layer is every[0] and kept == x and self._looks_up(layer):
                 mixed = self._looked_up(layer, length, scale)
+            elif log_counts:
+                shape = self._op("Concat", self._op("Shape", counts), [1], axis=0)
+                mixed = self._attended(layer, kept, x, self._op("Expand", log_counts, shape))
             else:
                 mixed = self._attended(layer, kept, x, bias, rows, *ends)
-            (x,) = self._norm(self._op("Add", kept, *self._linear(mixed, layer.output)), layer.norm)
+            change = self._maps.after_attention(mixed, layer.output)
+            (x,) = self._norm(self._op("Add", kept, change), layer.norm)
             change = self._maps.fed_forward(x, layer.expand, layer.contract)
             (x,) = self._norm(self._op("Add", x, change), layer.last_norm)
         if classifies:

@@ -48,8 +48,8 @@ class Nodes:
         declared = [declare(name, *form) for name, form in inputs.items()]
         outputs = [declare(output, TensorProto.FLOAT, None)]
         graph = helper.make_graph(self._nodes, "encoder", declared, outputs)
-        sets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        model = helper.make_model(graph, opset_imports=sets, ir_version=9)
+        sets = [helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)]
+        model = helper.make_model(graph, opset_imports=sets, ir_version=11)
         while self._weights:  # one copy of a large model is enough
             model.graph.initializer.append(self._weights.pop())
         onnx.save(model, file, save_as_external_data=True, location=f"{file.stem}.weights")

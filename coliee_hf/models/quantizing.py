@@ -6,7 +6,7 @@ import numpy as np
 
 from coliee_hf.models.nodes import Nodes, array
 
-_LEVELS = 63  # with all 8 bits, AVX2's sums of two products would overflow
+_LEVELS = 127
 _OUTLIER_SHARE = 48
 
 
@@ -22,7 +22,9 @@ class _Map(NamedTuple):
 
     def rounded(self, means: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """int8 weights, each output's step, and a bias that takes back what rounding adds."""
-        step = abs(self.weight).max(axis=0).clip(min=1e-12) / _LEVELS
+        # AVX2 adds the products of two neighbouring inputs in 16 bits, so their sum must fit too.
+        pairs = np.add.reduceat(self.weight, range(0, len(self.weight), 2))
+        step = abs(np.vstack([self.weight, pairs])).max(axis=0).clip(min=1e-12) / _LEVELS
         rounded = np.rint(self.weight / step).astype(np.int8)
         return rounded, step, self.bias + means @ (self.weight - rounded * step)
 
@@ -58,6 +60,12 @@ class LinearMaps:
             return [self._op("Add", self._op("MatMul", x, m.weight.T), m.bias) for m in maps]
         return self._smoothed(x, self._inputs[maps[0]], [*map(_Map.of, maps)])
 
+    def after_attention(self, x: str, output: Any) -> str:
+        """Its inputs are of like size, so only a careful graph spends time on smoothing them."""
+        if self._careful or output not in self._inputs:
+            return self.linear(x, output)[0]
+        return self._products(x, [_Map.of(output).rounded(self._inputs[output][0])])[0]
+
     def _smoothed(self, x: str, inputs: np.ndarray, maps: list[_Map]) -> list[str]:
         """As in SmoothQuant, an input's large channels hand some of their range to the weights."""
         means, sizes = inputs
@@ -72,7 +80,7 @@ class LinearMaps:
         scaled = self._op("Mul", x, scale)
         if not self._careful:
             return self._products(scaled, shifted)
-        size = self._op("Add", self._op("ReduceMax", self._op("Abs", scaled), axes=[-1]), 1e-6)
+        size = self._op("Add", self._op("ReduceMax", self._op("Abs", scaled), [-1]), 1e-6)
         rough = self._products(self._op("Div", scaled, size), [(*each[:2], "") for each in shifted])
         outliers = self._op("Gather", x, kept, axis=2)
         exact = (

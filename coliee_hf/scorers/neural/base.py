@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 _LOADING = threading.RLock()
 _CHUNK_PAIRS = 8192
+_NEAR_EVEN, _NEAR_BEST = 3, 2
+"""A pair gets a second look within so many errors of even odds, or of its query's best score."""
 _SCORING_CODE = (
     "portable/batching.py",
     *(f"models/{name}.py" for name in ("attention", "hardware", "prompting")),
@@ -202,17 +204,17 @@ class PairScorer(ModelScorer):
         ]
         settled = self.for_job(len(pairs))
         scores = dict(zip(pairs, settled._shared(pairs), strict=True))
-        if self.precision == "auto" and (margin := settled.uncertainty()):
+        if self.precision == "auto" and (error := settled.error()):
             own = iter(pairs)
             groups = [[*islice(own, len(ids))] for ids in documents.values()]
-            close = [p for group in groups for p in _close(group, scores, margin, split.yes_or_no)]
+            close = [p for group in groups for p in _close(group, scores, error, split.yes_or_no)]
             scores |= zip(close, self.replace(precision="float32")._shared(close), strict=True)
         scale = probability if self.output == "probability" else float
         values = (scale(scores[pair]) for pair in pairs)
         return {query: rank(ids, [next(values) for _ in ids]) for query, ids in documents.items()}
 
-    def uncertainty(self) -> float:
-        """How far int8 may have moved a pair's log-odds."""
+    def error(self) -> float:
+        """How far int8 moves a pair's log-odds, as a root mean square."""
         return 0.0
 
     def _shared(self, pairs: list[Pair]) -> list[float]:
@@ -241,12 +243,10 @@ class PairScorer(ModelScorer):
         return np.frombuffer(b"".join(stored))
 
 
-def _close(
-    pairs: list[Pair], scores: dict[Pair, float], margin: float, verdict: bool
-) -> list[Pair]:
+def _close(pairs: list[Pair], scores: dict[Pair, float], error: float, verdict: bool) -> list[Pair]:
     """Those of a query's pairs that may tip a verdict at even odds, or else be a ranking's best."""
     if verdict:
-        return [pair for pair in pairs if abs(scores[pair]) < margin]
+        return [pair for pair in pairs if abs(scores[pair]) < _NEAR_EVEN * error]
     best = sorted(pairs, key=scores.__getitem__, reverse=True)[:3]
-    rivals = [pair for pair in best if scores[best[0]] - scores[pair] < margin]
+    rivals = [pair for pair in best if scores[best[0]] - scores[pair] < _NEAR_BEST * error]
     return rivals if len(rivals) > 1 else []

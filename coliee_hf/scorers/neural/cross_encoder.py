@@ -18,11 +18,8 @@ if TYPE_CHECKING:
     from coliee_hf.portable.batching import PairModel
 
 
-_ERRORS, _LEAST_ERROR = 3, 0.05
-"""A pair gets a second look within so many of int8's errors of a decision.
-
-The error is the one on an export's few texts, which can be half of that on real ones.
-"""
+_LEAST_ERROR = 0.075
+"""MiniLM's on real texts. On an export's few, the error can be half of that by luck."""
 
 
 class _Held(NamedTuple):
@@ -72,11 +69,11 @@ class CrossEncoder(PairScorer):
         folder = loading.locate(self.model)
         return self._reader(loading.load_config(folder), loading.load_tokenizer(folder), session)
 
-    def uncertainty(self) -> float:
+    def error(self) -> float:
         session = getattr(self.loaded, "session", None) if self.precision == "int8" else None
         if session is None or session.precision != "int8":
             return 0.0
-        return _ERRORS * max(session.settings["int8_error"], _LEAST_ERROR)
+        return max(session.settings["int8_error"], _LEAST_ERROR)
 
     def holding(self, model: Any, tokenizer: Any, folder: Path | None = None) -> Self:
         """A copy that scores with a model which is loaded already, or with its folder's export."""
