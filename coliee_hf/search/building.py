@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from coliee_hf.citations import citations
 from coliee_hf.data.collection import Entry
 from coliee_hf.data.practice import Practice
 from coliee_hf.models.loading import fingerprint
@@ -43,6 +44,7 @@ def built(entries: Mapping[str, Entry], model: str | None, earlier: Contents | N
         {name: scorer.model_dump(mode="json") for name, scorer in scorers.items()},
         postings,
         passages,
+        citations(corpus),
     )
     if model:
         contents.model = vectors.pinned(model)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
+from coliee_hf.citations import KEY
 from coliee_hf.config import validated
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.split import Corpus, Document, Statement
@@ -44,6 +45,7 @@ class Contents:
     Attributes:
         scorers: The settings of those that compare whole cases, by name.
         postings: Theirs in the same order, and under `WORDS` the BM25 weights of the passages.
+        citations: The rows of citing documents, and below them those of the cited ones.
         model: The embedding model, if there are `vectors`: one for each passage.
         fingerprint: That of the model's files.
         neighbours: A USearch index of the vectors, if they are too many to scan.
@@ -53,6 +55,7 @@ class Contents:
     scorers: dict[str, Any]
     postings: dict[str, Arrays]
     passages: pa.Table | None = None
+    citations: np.ndarray | None = None
     model: str | None = None
     fingerprint: str | None = None
     vectors: np.ndarray | None = None
@@ -95,7 +98,10 @@ class Contents:
 
     @cached_property
     def corpus(self) -> Corpus:
-        return Corpus({name: entry.document for name, entry in self.entries.items()})
+        corpus = Corpus({name: entry.document for name, entry in self.entries.items()})
+        if self.citations is not None:
+            corpus.derived[KEY] = self.citations
+        return corpus
 
     @cached_property
     def case_scorers(self) -> dict[str, Passages]:

@@ -15,7 +15,7 @@ from coliee_hf.portable.errors import ColieeError
 from coliee_hf.portable.ranking import rank
 from coliee_hf.progress import track
 from coliee_hf.run import Run, with_tail
-from coliee_hf.scorers import CrossEncoder, Feedback, Fusion, Scorer
+from coliee_hf.scorers import CrossEncoder, Feedback, Scorer
 from coliee_hf.search.contents import Contents, undamaged
 from coliee_hf.search.hits import Hit, matched
 from coliee_hf.search.questions import passage_scores, word_scores
@@ -135,9 +135,13 @@ def as_cases(
 
 def _case_scorer(contents: Contents) -> Scorer:
     """The `search` recipe's, on the stored postings. An index of format 1 had no feedback."""
-    scorers = contents.case_scorers
-    fusion = Fusion(parts={**scorers}, normalise="z-score")
-    return fusion if contents.passages is None else Feedback(first=fusion, likeness=scorers["case"])
+    from coliee_hf.recipe import load_recipe
+
+    search, scorers = load_recipe("search").scorer, contents.case_scorers
+    assert isinstance(search, Feedback)
+    first = search.first.replace(parts={**scorers})
+    is_format_1 = contents.passages is None
+    return first if is_format_1 else search.replace(first=first, likeness=scorers["case"])
 
 
 def case_hits(

@@ -13,7 +13,7 @@ from coliee_hf.search.contents import DOCUMENTS, PASSAGES, WORDS, Contents, unda
 
 FORMAT = 2
 SETTINGS = "index.json"
-_VECTORS, _NEIGHBOURS = "vectors.npy", "vectors.usearch"
+_CITATIONS, _VECTORS, _NEIGHBOURS = "citations.npy", "vectors.npy", "vectors.usearch"
 
 
 def save(contents: Contents, out: Path) -> None:
@@ -34,8 +34,9 @@ def save(contents: Contents, out: Path) -> None:
         for name, own in contents.postings.items():
             for key, array in own.items():
                 np.save(draft / "postings" / f"{name}.{key}.npy", array)
-        if contents.vectors is not None:
-            np.save(draft / _VECTORS, contents.vectors)
+        for file, values in {_CITATIONS: contents.citations, _VECTORS: contents.vectors}.items():
+            if values is not None:
+                np.save(draft / file, values)
         if contents.neighbours is not None:
             contents.neighbours.save(draft / _NEIGHBOURS)
 
@@ -70,6 +71,8 @@ def _format_2(folder: Path, settings: dict[str, Any]) -> Contents:
     contents = Contents(table("documents", DOCUMENTS), settings["scorers"], postings)
     if WORDS in postings:
         contents.passages = table("passages", PASSAGES)
+    if (folder / _CITATIONS).exists():
+        contents.citations = array(folder / _CITATIONS)
     if settings["model"]:
         contents.model, contents.vectors = settings["model"], array(folder / _VECTORS)
         contents.fingerprint = settings["fingerprint"]
@@ -107,6 +110,10 @@ def _check_sizes(contents: Contents) -> None:
         starts = arrays["starts"]
         if len(starts) != len(contents.documents) + 1 or starts[-1] != arrays["widths"].sum():
             raise ValueError("its postings are those of other documents")
+    if (rows := contents.citations) is not None:
+        is_document = np.isin(rows, np.arange(len(contents.documents)))
+        if rows.dtype != np.int32 or rows.shape[:-1] != (2,) or not is_document.all():
+            raise ValueError("its citations are those of other documents")
     for part in (contents.passages, contents.vectors, contents.neighbours):
         if part is not None and len(part) != contents.starts[-1]:
             raise ValueError("its passages are those of other documents")

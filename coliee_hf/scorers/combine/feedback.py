@@ -1,4 +1,4 @@
-"""Pseudo-relevance feedback: documents like the best ones move up."""
+"""Pseudo-relevance feedback: documents that are like the best ones, or cited by them, move up."""
 
 from itertools import islice
 from typing import Literal
@@ -6,10 +6,14 @@ from typing import Literal
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveInt
 
+from coliee_hf.citations import citations
 from coliee_hf.portable.ranking import Ranking, rank
 from coliee_hf.run import Run
 from coliee_hf.scorers.base import AnyScorer, Scorer, standardised
-from coliee_hf.split import Split
+from coliee_hf.split import Corpus, Split
+
+_VOTES = 5 / (5 + np.arange(20))
+"""Of the best documents, in their order."""
 
 
 class Feedback(Scorer):
@@ -19,7 +23,9 @@ class Feedback(Scorer):
         likeness: It scores the ranking's documents, with one of the best as its query.
         documents: How many of the best are fed back.
         weight: That of the z-score, so it suits a `first` that gives z-scores too.
-        characters: A longer query needs less help: its `weight` falls in proportion.
+        citations: The weight of a second step. The best 20 vote for the cases that they cite by
+            name, and half as much for those that cite them; log(1 + votes) is added.
+        characters: A longer query needs less help: both weights fall in proportion.
     """
 
     kind: Literal["feedback"] = "feedback"
@@ -27,6 +33,7 @@ class Feedback(Scorer):
     likeness: AnyScorer
     documents: PositiveInt = 2
     weight: NonNegativeFloat = 1.0
+    citations: NonNegativeFloat = 0.0
     characters: PositiveInt = 4000
 
     def score(self, split: Split) -> Run:
@@ -63,10 +70,26 @@ class Feedback(Scorer):
             rows.setdefault(query, []).append(_capped(alike[key], run[query]))
         found = dict(run)
         for query, own in rows.items():
-            weight = self.weight * self.characters / max(self.characters, len(split.queries[query]))
-            gains = weight * standardised(np.mean(own, axis=0))
-            found[query] = rank(run[query], raised(np.array([*run[query].values()]), gains))
+            need = self.characters / max(self.characters, len(split.queries[query]))
+            likeness = standardised(np.mean(own, axis=0))
+            found[query] = _with_gains(run[query], need * self.weight * likeness)
+            if self.citations:
+                votes = np.log1p(_votes(split.pool(query), found[query]))
+                found[query] = _with_gains(found[query], need * self.citations * votes)
         return found
+
+
+def _with_gains(ranking: Ranking, gains: np.ndarray) -> Ranking:
+    return rank(ranking, raised(np.array([*ranking.values()]), gains))
+
+
+def _votes(pool: Corpus, ranking: Ranking) -> np.ndarray:
+    citing, cited = citations(pool)
+    rows = [pool.position[doc] for doc in ranking]
+    held = np.zeros(len(pool))
+    held[rows[: len(_VOTES)]] = _VOTES[: len(rows)]
+    votes = np.bincount(cited, held[citing], len(pool))
+    return (votes + np.bincount(citing, held[cited], len(pool)) / 2)[rows]
 
 
 def _capped(likeness: Ranking, order: Ranking) -> np.ndarray:
