@@ -128,7 +128,8 @@ def test_a_merged_token_counts_for_all_that_it_stands_for(kind, saved, monkeypat
     monkeypatch.setattr("coliee_hf.models.exporting._SHARE_OF_SPREAD", 100)
     folder, model, tokenizer = saved(kind, num_hidden_layers=4, initializer_range=0.06)
     model.base_model.embeddings.position_embeddings.weight.data.zero_()
-    model.base_model.encoder.layer[-1].attention.output.dense.weight.data *= 10
+    for layer in model.base_model.encoder.layer[-2:]:
+        layer.attention.output.dense.weight.data *= 10
     model.save_pretrained(folder)
     counts = [(1, 1), (46, 46), (200, 200), (250, 240), (220, 260)]
     split = Split({"q": "the"}, Corpus({f"{a} {b}": "the " * a + "is " * b for a, b in counts}))
