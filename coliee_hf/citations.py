@@ -1,6 +1,7 @@
 """Which documents cite which, by the names of cases: "Donoghue v. Stevenson"."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice, product, takewhile
@@ -50,16 +51,22 @@ def _links(corpus: Corpus) -> Iterator[tuple[int, int]]:
         for row, (name, document) in enumerate(corpus.items())
         if (title := _title(document.full[: _HEAD + _REACH]) or _title(name.rpartition("/")[2]))
     }
-    by_terms: dict[tuple[int, ...], list[int]] = {}
+    holders: defaultdict[tuple[int, int], set[int]] = defaultdict(set)
     for row, title in titles.items():
-        for pair in product(*title):
-            by_terms.setdefault(pair, []).append(row)
+        for side, party in enumerate(title):
+            for term in party:
+                holders[side, term].add(row)
+
+    @cache
+    def suggested(first: int, second: int) -> tuple[int, ...]:
+        """The titles with a term of each party, unless the two are too common to tell any."""
+        rows = holders[0, first] & holders[1, second]
+        return (*rows,) if len(rows) <= _NAMESAKES else ()
 
     @cache
     def cited(name: Name) -> list[int]:
-        """The documents of the one title that fits best. Common terms alone point to none."""
-        holders = (by_terms.get(pair, []) for pair in product(*name))
-        rows = {row for own in holders if len(own) <= _NAMESAKES for row in own}
+        """The documents of the one title that fits best."""
+        rows = {row for pair in product(*name) for row in suggested(*pair)}
         fits = {row: name.overlap(titles[row]) for row in rows}
         best = [row for row, fit in fits.items() if 0 < fit == max(fits.values())]
         return best if len({titles[row] for row in best}) == 1 else []
