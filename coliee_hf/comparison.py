@@ -16,7 +16,7 @@ from coliee_hf.report.comparison import ShownComparison
 from coliee_hf.run import Run
 from coliee_hf.split import Corpus, Data, Split
 from coliee_hf.submission import outside
-from coliee_hf.submission.formats import FORMATS, Format, beside, parse
+from coliee_hf.submission.formats import FORMATS, Format, beside, parse, verdicts_of
 from coliee_hf.tasks import TASKS
 
 Compared = Record | str | Path
@@ -83,13 +83,13 @@ def _outside(path: Path, reference: Saved) -> Saved:
     gold = Corpus({doc: "" for docs in parts[part].gold.values() for doc in docs})
     split = Split(parts[part].split.queries, gold)
     run = long = outside.as_run(submission, split)
-    if submission.form is Format.TREC and beside(path, "L").is_file():
-        long = outside.as_run(parse(beside(path, "L")), split)
+    if submission.form is Format.TREC and (long_list := beside(path, "L")):
+        long = outside.as_run(parse(long_list), split)
     elif submission.form is not Format.TREC or fmean(map(len, run.values())) <= _RANKING_LENGTH:
         long = {}
     verdicts = None
     if reference.task == JOINT:
-        said = _said(outside.as_run(parse(beside(path, "QA"), Format.VERDICTS), split))
+        said = _said(outside.as_run(verdicts_of(path), split))
         verdicts = {query: "NY"[bool(answer)] for query, answer in said.items()}
     answers = _said(run) if submission.form is Format.VERDICTS else {q: [*run[q]] for q in run}
     rankings = {query: list(ranking)[:LONG_LIST] for query, ranking in long.items()}

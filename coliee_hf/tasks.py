@@ -25,6 +25,7 @@ from coliee_hf.submission.formats import (
     beside,
     parse,
     render,
+    verdicts_of,
 )
 
 
@@ -86,17 +87,17 @@ class Task:
         if not part and found != "test" and data.test.queries:
             warnings.append(f"{path}: these are validation queries, not the test. Check --year.")
         if self.form is Format.TREC:
-            if long_list or beside(path, "L").is_file():
-                long = checking.read(parse(long_list or beside(path, "L"), self.form), split, among)
+            if long_list := long_list or beside(path, "L"):
+                long = checking.read(parse(long_list, self.form), split, among)
                 rankings, warnings = long.answers, warnings + long.warnings
             elif "-L." in path.name:
                 rankings = short.answers
                 warnings.append(f"{path}: a long list, so only MAP and R@k are meaningful.")
             else:
-                warnings.append(f"{beside(path, 'L')}: not found, so there is no MAP or R@k.")
+                warnings.append(f"{path}: has no -L file of its own, so there is no MAP or R@k.")
         verdicts = None
         if self.name == JOINT:
-            said = checking.read(parse(qa or beside(path, "QA"), Format.VERDICTS), split, among)
+            said = checking.read(verdicts_of(path, qa), split, among)
             verdicts = {query: verdict(answer) for query, answer in said.answers.items()}
             warnings += said.warnings
         return {

@@ -284,6 +284,22 @@ def test_a_joint_run_is_packed_with_its_description(coliee, tmp_path):
     assert warnings == ""
 
 
+def test_a_plain_and_a_joint_run_under_one_tag_are_scored_apart(coliee, tmp_path):
+    plain, joint = (conduct(name) for name in ("task3-bm25", "task3-joint-bm25"))
+    described(coliee, tmp_path, plain.save(tmp_path / "plain"), joint.save(tmp_path / "joint"))
+    with zipfile.ZipFile(tmp_path / "out.zip") as archive:
+        archive.extractall(folder := tmp_path / "zip")
+    first, second = (
+        json.loads(coliee("score", "task3", folder / name, "--json").out)
+        for name in ("task3.sample", "task3-IR.sample")
+    )
+    assert (first["task"], first["map"]) == ("task3", plain.metrics["map"])
+    assert second["joint_accuracy"] == joint.metrics["joint_accuracy"] and "map" not in second
+    assert "no -QA file of its own" in coliee("score", "task3-joint", folder / "task3.sample").err
+    (folder / "task3.sample").unlink()
+    assert "MAP" in coliee("score", "task3", folder / "task3-IR.sample").out
+
+
 def test_the_shipped_statements_are_declared(civil_code, coliee, tmp_path):
     coliee("run", "task3-bm25", "--practice", "--out", tmp_path / "run")
     text, warnings, _ = described(coliee, tmp_path, tmp_path / "run")

@@ -233,7 +233,7 @@ def test_a_label_that_names_a_missing_document_can_be_answered(score):
         ("task2", "007 9 T\n007 9 T", "line 2: an answer is listed twice"),
         ("task2", "007 9.txt T", "line 1: document ids differ from the organisers'"),
         ("task3", "007 Q0 10 1 1 T\n007 Q0 9 2 1 T", "line 2: ranks disagree with scores"),
-        ("task3", "007 Q0 10 1 1 T", "run-L.txt: not found"),
+        ("task3", "007 Q0 10 1 1 T", "run.txt: has no -L file"),
         ("task2", "H30-1 9 T", "validation queries, not the test"),
     ],
 )

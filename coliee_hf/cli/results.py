@@ -56,7 +56,7 @@ def score(
     path = submission / SUBMISSION if submission.is_dir() else submission
     if qa and task not in ("task3", "task3-joint"):
         raise ColieeError(f"{task} has no file of Y and N beside its own; only task3-joint has.")
-    task = "task3-joint" if task == "task3" and (qa or beside(path, "QA").is_file()) else task
+    task = "task3-joint" if task == "task3" and (qa or beside(path, "QA")) else task
     chosen = TASKS[task]
     loaded = chosen.load(data, year[0] if year else None, language or _language(path))
     result = chosen.score(path, loaded, long_list, part, qa)

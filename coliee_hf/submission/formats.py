@@ -20,6 +20,7 @@ SUBMISSION, LONG_SUBMISSION = "submission.txt", "submission-L.txt"
 QA_SUBMISSION = "submission-QA.txt"
 
 _LARGEST = 1e30
+_TASK3 = re.compile(r"(?<=task3)(-IR)?(?=\.)")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
@@ -69,14 +70,29 @@ def check_tag(tag: str, where: str = "") -> None:
         raise ColieeError(f"{where}the run tag {tag!r} must be 1 to 12 ASCII letters and digits.")
 
 
-def beside(path: Path, part: Literal["L", "QA"]) -> Path:
-    """Where a Task 3 submission's long list, or its Y and N, would be.
+def beside(path: Path, part: Literal["L", "QA"]) -> Path | None:
+    """A Task 3 submission's long list, or its Y and N, if that lies beside it.
 
-    >>> beside(Path("submission.txt"), "L").name, beside(Path("R01.task3-IR.TAG"), "QA").name
-    ('submission-L.txt', 'R01.task3-QA.TAG')
+    A plain and a joint run can share a tag. Then `-L` is the plain one's, and `-QA` is `-IR`'s.
     """
-    name, changed = re.subn(r"(?<=task3)(-IR)?(?=\.)", f"-{part}", path.name, count=1)
-    return path.with_name(name if changed else f"{path.stem}-{part}{path.suffix}")
+    if not _TASK3.search(path.name):
+        found = path.with_stem(f"{path.stem}-{part}")
+        return found if found.is_file() else None
+    found, owner = (
+        path.with_name(_TASK3.sub(suffix, path.name, count=1))
+        for suffix in (f"-{part}", "-IR" * (part == "QA"))
+    )
+    return found if found.is_file() and (owner == path or not owner.exists()) else None
+
+
+def verdicts_of(path: Path, qa: Path | None = None) -> Submission:
+    """The Y and N that go with a joint run's articles."""
+    if not (qa := qa or beside(path, "QA")):
+        raise ColieeError(
+            f"{path}: the joint task also needs its Y and N, and no -QA file of its own lies "
+            "beside it. Put one there, or give `coliee score` the option --qa."
+        )
+    return parse(qa, Format.VERDICTS)
 
 
 def as_answers(verdicts: Mapping[str, str]) -> Answers:
