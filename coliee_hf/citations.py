@@ -15,11 +15,17 @@ from coliee_hf.words import STOP_WORDS, terms
 KEY = "citations"
 """Where a corpus keeps them."""
 
-_VERSUS = re.compile(r"[vV](?<=\s[vV])(?:(?<=v)|[sS]|ersus|ERSUS)\.?\s+")  # "V." is an initial
+_VERSUS = re.compile(r"[vV](?<=\s[vV])(?:(?<=v)|[sS]|ersus|ERSUS)\.?\s+")
+_IN_A_TITLE = re.compile(r"(?<=\s)V\.?\s+|(?i:[-–—] ?and ?[-–—]|(?<=\n) *and *\r?\n)\s*")
+"""In running text these would be an initial, or any "and"."""
+_ROLE = re.compile(
+    r"(?i)\b(?:between|(?:appellant|appellee|applicant|claimant|defendant|petitioner|plaintiff"
+    r"|respondent)s?|another|others|anr|ors|et al)\b"
+)
 _END = re.compile(r"[,;:(\[]")
-_JOINERS = {"of", "and", "&", "the", "for", "de", "ex", "rel.", "et", "al."}
+_JOINERS = {"of", "and", "&", "the", "for", "de", "ex", "rel.", "et", "al.", "another", "others"}
 _SIGNALS = {"Accord", "Cf", "Compare", "Following", "In", "See", "Under"}
-_HEAD, _REACH = 600, 200
+_HEAD, _REACH = 1000, 200
 """In characters: how near its top a document has its title, and how far a party can extend."""
 _PARTY_WORDS, _NAMESAKES = 10, 3
 
@@ -32,7 +38,7 @@ class Name(NamedTuple):
 
     @classmethod
     def of(cls, *parties: Iterable[str]) -> Name:
-        return cls(*(frozenset(terms(" ".join(words))) for words in parties))
+        return cls(*(frozenset(terms(_ROLE.sub("", " ".join(words)))) for words in parties))
 
     def overlap(self, other: Name) -> int:
         """The terms in common, if they are most of a spelling of each party; else 0."""
@@ -49,7 +55,7 @@ def _links(corpus: Corpus) -> Iterator[tuple[int, int]]:
     titles = {
         row: title
         for row, (name, document) in enumerate(corpus.items())
-        if (title := _title(document.full[: _HEAD + _REACH]) or _title(name.rpartition("/")[2]))
+        if (title := _title(document.full[: _HEAD + _REACH]) or _title(_as_heading(name)))
     }
     holders: defaultdict[tuple[int, int], set[int]] = defaultdict(set)
     for row, title in titles.items():
@@ -78,12 +84,22 @@ def _links(corpus: Corpus) -> Iterator[tuple[int, int]]:
 
 def _title(text: str) -> Name | None:
     """A case's name on a line near the top, which is no sentence and comes after none."""
-    if not (versus := _VERSUS.search(text, 0, _HEAD)):
-        return None
-    before, after = _sides(versus)
-    first, second = before.rstrip().rpartition("\n")[2].split(), after.partition("\n")[0].split()
-    is_cited = _is_prose(first + second) or _is_prose(text[: versus.start()].split())
-    return None if is_cited else Name.of(first, second)
+    for pattern in (_VERSUS, _IN_A_TITLE):
+        if versus := pattern.search(text, 0, _HEAD):
+            before, after = (side.splitlines() for side in _sides(versus))
+            first, second = _nearest_party(reversed(before)), _nearest_party(after)
+            if not (_is_prose(first + second) or _is_prose(text[: versus.start()].split())):
+                return Name.of(first, second)
+    return None
+
+
+def _nearest_party(lines: Iterable[str]) -> list[str]:
+    return next((line.split() for line in lines if terms(_ROLE.sub("", line))), [])
+
+
+def _as_heading(name: str) -> str:
+    """From an id such as "1932/donoghue_v_stevenson"."""
+    return re.sub("[_-]", " ", name.rpartition("/")[2]).title()
 
 
 def _is_prose(words: list[str]) -> bool:
@@ -92,9 +108,10 @@ def _is_prose(words: list[str]) -> bool:
 
 
 def _mentions(text: str) -> Iterator[Name]:
-    for before, after in map(_sides, _VERSUS.finditer(text)):
+    for versus in _VERSUS.finditer(text):
+        before, after = (side.replace("*", "") for side in _sides(versus))
         first, second = before.rpartition(";")[2].split(), _END.split(after, maxsplit=1)[0].split()
-        yield Name.of(_party(reversed(first)), _party(second))
+        yield Name.of(reversed([*_party(reversed(first))]), _party(second))
 
 
 def _sides(versus: re.Match[str]) -> tuple[str, str]:
