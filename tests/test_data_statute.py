@@ -127,7 +127,7 @@ def test_an_exam_without_yes_or_no(tmp_path, caplog):
     write(tmp_path, statute("H29", "H30", "R02") | {"riteval_R01_en.xml": exam("R01", False)})
     assert set(load("task3", tmp_path).validation.groups.values()) == {"R01"}
     assert set(load("task4", tmp_path).validation.groups.values()) == {"H30"}
-    assert "2 earlier questions have no answer" in caplog.text
+    assert "no answer are left out of training: R01" in caplog.text
 
 
 def test_a_label_that_is_neither(tmp_path):

@@ -105,8 +105,9 @@ def _splits(
     answered = [s.select(s.labels) if task != "task3" else s for s in answered]
     if gaps := [exam_name(other) for other in range(years[0], year) if other not in exams]:
         notes.append(f"There is no file for the exam {some(gaps)}.")
-    if left := sum(len(s.queries) for s in earlier) - sum(len(s.queries) for s in answered):
-        notes.append(f"{left} earlier questions have no answer, and are left out of training.")
+    kept = {query for split in answered for query in split.queries}
+    if left := [query for split in earlier for query in split.queries if query not in kept]:
+        notes.append(f"Earlier questions with no answer are left out of training: {some(left)}.")
     if not (answered := [split for split in answered if split.queries]):
         raise ColieeError(f"{exams[years[-2]][0].path}: no exam before {year} has its answers.")
     chosen = [n for n, s in enumerate(answered) if _VALIDATION.get(year) in s.groups.values()]

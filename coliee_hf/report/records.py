@@ -21,7 +21,10 @@ def published(task: str, year: int) -> dict[str, float]:
     """What is known of this year's test.
 
     >>> published("task3", 2020)
-    {'JNLP paper': 0.5532}
+    {"JNLP paper's best": 0.5532}
     """
-    tables = {"JNLP paper": PAPER.get(task, {}), f"Best run of {year}": RECORDS.get(task, {})}
+    tables = {
+        "JNLP paper's best": PAPER.get(task, {}),
+        f"Best run of {year}": RECORDS.get(task, {}),
+    }
     return {name: table[year] for name, table in tables.items() if year in table}
