@@ -77,6 +77,35 @@ def test_a_clause_is_read_with_its_lead_in_and_exceptions(statement, read, agree
     assert answer.label == "Y" and read in answer.clause
 
 
+EXCEPTED = """1.1 A member may not:
+(a) bring food into the building; or
+(b) take photographs.
+1.2 Clause 1.1(b) does not apply to the roof terrace.
+2.1 Overtime is paid at double rate.
+2.2 Clause 2.1 does not apply to managers.
+3.1 A contract made by a minor may be rescinded; provided, however, that this does not apply if a \
+guardian has consented to it.
+4.1 Dogs are prohibited in the playground. This section does not apply to guide dogs.
+"""
+
+
+@pytest.mark.parametrize(
+    ("statement", "label", "quoted"),
+    [
+        ("Members may take photographs on the roof terrace.", "Y", "Clause 1.1(b) does not apply"),
+        ("Members may bring food into the building.", "N", "bring food into the building."),
+        ("Managers are paid overtime at double rate.", "N", "does not apply to managers"),
+        ("A minor's contract may be rescinded even if the guardian consented.", "N", "provided"),
+        ("Guide dogs are allowed in the playground.", "Y", "guide dogs"),
+        ("Guide dogs are prohibited in the playground.", "N", "guide dogs"),
+    ],
+)
+def test_an_exception_decides_what_falls_under_it(statement, label, quoted):
+    answer = Index.build({"rules": EXCEPTED}).ask(statement)
+    assert answer.label == label and quoted in answer.clause
+    assert ("terrace" in answer.clause) == ("terrace" in statement)
+
+
 @pytest.mark.parametrize(
     "marks", ["一　|二　|三　", "(1) |(2) |(3) ", "（１）|（２）|（３）", "①|② |③", "・|・|・"]
 )

@@ -11,7 +11,7 @@ import numpy as np
 from coliee_hf.models import loading, server
 from coliee_hf.portable.language import language_of
 from coliee_hf.search import judges, vectors
-from coliee_hf.search.clauses import exceptions_to, rules
+from coliee_hf.search.clauses import concerns, exceptions_to, in_plain_words, rules
 from coliee_hf.search.contents import Contents
 from coliee_hf.search.hits import Answer, Clause, Hit
 from coliee_hf.search.questions import WORD_WEIGHT, idf, passage_scores
@@ -86,7 +86,7 @@ def answer(
     elif llm:
         yes, no = judges.by_server(llm, statement, texts).T
     else:
-        yes, no = judges.by_nli(name, statement, texts).T
+        yes, no = judges.by_nli(name, statement, [*map(in_plain_words, texts)]).T
     if read and not llm:
         yes = yes * [each.closeness >= limits.close_for_yes for each in read]
     supports, contradicts = (
@@ -153,8 +153,13 @@ def _rules(contents: Contents, document: int, row: int) -> list[str]:
     before = [line for own in lines[max(0, at - _AROUND) : at] for line in own]
     near = before + [line for own in lines[at : at + _AROUND] for line in own]
     others = [line for number, own in enumerate(lines) if number != at for line in own]
-    exceptions = exceptions_to(passages[at]["section"], others)[:2]
-    own = rules(near, len(before), len(before) + len(lines[at]))
-    titles = passages[at]["titles"].split(". ")
-    stated = (rule for rule in own if terms(rule)[1:] and rule.strip(".") not in titles)
-    return [" ".join([rule, *exceptions]) for rule in stated]
+    exceptions = exceptions_to(passages[at]["section"], others)
+    titles, found = passages[at]["titles"].split(". "), []
+    for number, line in enumerate(lines[at], len(before)):
+        own = [sentence for sentence, items in exceptions if concerns(items, line)][:2]
+        found += [
+            " ".join([rule, *own])
+            for rule in rules(near, number, number + 1)
+            if terms(rule)[1:] and rule.strip(".") not in titles
+        ]
+    return found

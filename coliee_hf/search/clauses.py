@@ -10,6 +10,7 @@ from coliee_hf.text import sentences
 _NUMBER = re.compile(r"(?:(?i:article|section|clause|§) ?)?\d+(?:[.-]\d+)*[.:]? |\[\d+\] ")
 _LEADS = re.compile(r"[:—–]-?$|(?:次[のに]|以下の|下記の).*。$")
 _LAST_ITEM = re.compile(r"[;,]( \w+)?$")
+_ITEM_END = re.compile(r"[;,](?: and| or)?$")
 _EXCEPTION = re.compile(
     r"(?i)(?:\(\w+\) )?(?:however|but|provided|except|unless|save|notwithstanding|nevertheless)\b"
     r"|(?:\(\w+\) )?(?:this|that|the (?:foregoing|above|preceding))\b.{0,40} not apply\b"
@@ -17,6 +18,13 @@ _EXCEPTION = re.compile(
 )
 _REFERS_BACK = re.compile(r"(?i)in (?:this|that|such|such a) (?:case|event)s?\b|この場合に")
 _OVERRIDES = re.compile(r"(?i)notwithstanding|despite|not apply|nothing in|かかわらず|適用しない")
+_NOT_APPLY = re.compile(
+    r"(?i)[.;,] (?:(?:however|but|provided|that),? )*"
+    r"(?:this|that|the (?:foregoing|above|preceding)|(?:clause|section|article|paragraph)s?|§)"
+    r"(?:[^.;]|\.\d){0,40}? (?:does|do|shall|will) not apply( to(?! the extent))?(?= \w)"
+)
+_ITEMS = r"(?:(?:,? | and | or )?\(\w+\))*"
+_MARK, _RANGE = re.compile(r"\(\w+\)"), re.compile(r"\) ?(?:to|through|[-–]) ?\(")
 _NUMERALS = {
     r"\b[ivx]+\b": "#",
     r"\d+": "1",
@@ -32,10 +40,10 @@ def rules(lines: Sequence[str], first: int, last: int) -> Iterator[str]:
     """Those of `lines[first:last]`, which are paragraphs and items of one document.
 
     >>> list(rules(["A tenant must not:", "(a) sublet;", "(b) smoke. But a guest may."], 1, 3))
-    ['A tenant must not: sublet;', 'A tenant must not: smoke. But a guest may.']
+    ['A tenant must not: sublet.', 'A tenant must not: smoke. But a guest may.']
     """
     for at in range(first, last):
-        own = sentences(_unnumbered(lines[at]))
+        own = sentences(_ITEM_END.sub(".", _unnumbered(lines[at])))
         if not own:
             continue
         lead = _lead_in(lines, at)
@@ -100,19 +108,36 @@ def _kind(line: str) -> str:
     return mark
 
 
-def exceptions_to(section: str, lines: Sequence[str]) -> list[str]:
-    """The sentences elsewhere that set a section aside by its number.
+def exceptions_to(section: str, lines: Sequence[str]) -> list[tuple[str, list[str]]]:
+    """The sentences elsewhere that set a section aside by its number, and the items they name.
 
-    >>> exceptions_to("clause 4.1", ["Clause 4.1 does not apply to dogs. See clause 4.1."])
-    ['Clause 4.1 does not apply to dogs.']
+    >>> exceptions_to("clause 4.1", ["Clause 4.1(b) does not apply to dogs. See clause 4.1."])
+    [('Clause 4.1(b) does not apply to dogs.', ['(b)'])]
     """
     if not (number := re.search(r"\d[\w.-]*$", section)):
         return []
-    named = re.compile(rf"(?i)(?:clause|section|article|§)s? ?{re.escape(number[0])}(?![.-]?\w)")
+    name = rf"(?i)(?:clause|section|article|§)s? ?{re.escape(number[0])}(?![.-]?\w)"
+    named = re.compile(rf"{name}({_ITEMS})")
     return [
-        sentence
+        (sentence, [] if _RANGE.search(sentence) else _MARK.findall(" ".join(items)))
         for line in lines
         if named.search(own := _unnumbered(line) if line[:1].isdigit() else line)
         for sentence in sentences(own)
-        if named.search(sentence) and _OVERRIDES.search(sentence)
+        if (items := named.findall(sentence)) and _OVERRIDES.search(sentence)
     ]
+
+
+def concerns(items: list[str], line: str) -> bool:
+    """An exception to these items bears on any line but another item of their list."""
+    siblings = [item for item in items if _kind(f"{item} ") == _kind(line)]
+    return not siblings or line.startswith((*siblings,))
+
+
+def in_plain_words(rule: str) -> str:
+    """A rule as one sentence. An NLI model follows "except", but no reference to a clause.
+
+    >>> in_plain_words("Do not: bring dogs. Clause 4.1 does not apply to guide dogs.")
+    'Do not bring dogs, except for guide dogs.'
+    """
+    joined = re.sub(r"(?<=\bnot): (?=[a-z])", " ", rule)
+    return _NOT_APPLY.sub(lambda found: ", except for" if found[1] else ", except", joined)
