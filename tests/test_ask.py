@@ -7,7 +7,7 @@ from llm_stand_in import ChatServer, prompt_of
 
 from coliee_hf import ColieeError, Index
 from coliee_hf.data import SAMPLE
-from coliee_hf.search.clauses import rules
+from coliee_hf.search.clauses import concerns, exceptions_to, in_plain_words, rules
 from coliee_hf.search.passages import passages_of
 
 pytestmark = pytest.mark.slow
@@ -86,6 +86,8 @@ EXCEPTED = """1.1 A member may not:
 3.1 A contract made by a minor may be rescinded; provided, however, that this does not apply if a \
 guardian has consented to it.
 4.1 Dogs are prohibited in the playground. This section does not apply to guide dogs.
+5.1 Drivers receive a bonus for each parcel.
+5.2 Notwithstanding clause 5.1, trainee drivers receive no bonus.
 """
 
 
@@ -96,14 +98,44 @@ guardian has consented to it.
         ("Members may bring food into the building.", "N", "bring food into the building."),
         ("Managers are paid overtime at double rate.", "N", "does not apply to managers"),
         ("A minor's contract may be rescinded even if the guardian consented.", "N", "provided"),
+        ("Trainee drivers receive a bonus for each parcel.", "N", "Notwithstanding"),
         ("Guide dogs are allowed in the playground.", "Y", "guide dogs"),
         ("Guide dogs are prohibited in the playground.", "N", "guide dogs"),
     ],
 )
 def test_an_exception_decides_what_falls_under_it(statement, label, quoted):
     answer = Index.build({"rules": EXCEPTED}).ask(statement)
-    assert answer.label == label and quoted in answer.clause
+    assert answer.label == label and answer.clause.count(quoted) == 1
     assert ("terrace" in answer.clause) == ("terrace" in statement)
+
+
+@pytest.mark.parametrize(
+    ("reference", "concerned"),
+    [
+        ("Clause 3.1", "abc"),
+        ("Clause 3.1(b)", "b"),
+        ("Clauses 3.1 (a) and (c)", "ac"),
+        ("Clauses 3.1(a) and 3.1(b)", "ab"),
+        ("Clauses 3.1(a) to (c)", "abc"),
+    ],
+)
+def test_an_exception_bears_on_the_items_that_it_names(reference, concerned):
+    ((_, items),) = exceptions_to("clause 3.1", [f"{reference} shall not apply to guests."])
+    assert "".join(mark for mark in "abc" if concerns(items, f"({mark}) smoke;")) == concerned
+    assert concerns(items, "(ii) in an inner list;")
+
+
+@pytest.mark.parametrize(
+    ("rule", "read"),
+    [
+        ("Pay. For the avoidance of doubt, this does not apply to pets.", "Pay, except for pets."),
+        ("Pay, but this shall not apply where it is waived.", "Pay, except where it is waived."),
+        ("If he dies, this Lease does not apply to his heirs.", None),
+        ("Pay. If notice is given, clause 2 does not apply to rent.", None),
+    ],
+)
+def test_only_a_plain_exception_is_reworded(rule, read):
+    assert in_plain_words(rule) == (read or rule)
 
 
 @pytest.mark.parametrize(

@@ -203,6 +203,7 @@ class Graph:
         It gives the tokens that are left, and the `counts` of how many each stands for.
         """
         op, length = self._op, self._op("Shape", counts)
+        # The first token's query, backwards through the keys' map and summed over the heads
         first = op("MatMul", op("Gather", x, 0, axis=1), layer.query.weight.T @ layer.key.weight)
         first = op("Reshape", op("Add", first, layer.query.bias @ layer.key.weight), [-1, 1])
         read = self._slice(op("Reshape", op("MatMul", x, first), [-1]), 0, length, [1])

@@ -158,7 +158,7 @@ def _rules(contents: Contents, document: int, row: int) -> list[str]:
     for number, line in enumerate(lines[at], len(before)):
         own = [sentence for sentence, items in exceptions if concerns(items, line)][:2]
         found += [
-            " ".join([rule, *own])
+            " ".join([rule, *(sentence for sentence in own if sentence not in rule)])
             for rule in rules(near, number, number + 1)
             if terms(rule)[1:] and rule.strip(".") not in titles
         ]

@@ -19,11 +19,12 @@ _EXCEPTION = re.compile(
 _REFERS_BACK = re.compile(r"(?i)in (?:this|that|such|such a) (?:case|event)s?\b|この場合に")
 _OVERRIDES = re.compile(r"(?i)notwithstanding|despite|not apply|nothing in|かかわらず|適用しない")
 _NOT_APPLY = re.compile(
-    r"(?i)[.;,] (?:(?:however|but|provided|that),? )*"
+    r"(?i)(?:[.;] |, (?=but|provided))"
+    r"(?:(?:however|but|provided|that|for the avoidance of doubt),? )*"
     r"(?:this|that|the (?:foregoing|above|preceding)|(?:clause|section|article|paragraph)s?|§)"
     r"(?:[^.;]|\.\d){0,40}? (?:does|do|shall|will) not apply( to(?! the extent))?(?= \w)"
 )
-_ITEMS = r"(?:(?:,? | and | or )?\(\w+\))*"
+_DESPITE = re.compile(r"(?i)(?<=\. )(?:notwithstanding|despite) (?:clause|section|article|§) ?\S+,")
 _MARK, _RANGE = re.compile(r"\(\w+\)"), re.compile(r"\) ?(?:to|through|[-–]) ?\(")
 _NUMERALS = {
     r"\b[ivx]+\b": "#",
@@ -116,15 +117,20 @@ def exceptions_to(section: str, lines: Sequence[str]) -> list[tuple[str, list[st
     """
     if not (number := re.search(r"\d[\w.-]*$", section)):
         return []
-    name = rf"(?i)(?:clause|section|article|§)s? ?{re.escape(number[0])}(?![.-]?\w)"
-    named = re.compile(rf"{name}({_ITEMS})")
+    named = re.compile(rf"(?i)(?:clause|section|article|§)s? ?{re.escape(number[0])}(?![.-]?\w)")
     return [
-        (sentence, [] if _RANGE.search(sentence) else _MARK.findall(" ".join(items)))
+        (sentence, _items(sentence, found.end()))
         for line in lines
         if named.search(own := _unnumbered(line) if line[:1].isdigit() else line)
         for sentence in sentences(own)
-        if (items := named.findall(sentence)) and _OVERRIDES.search(sentence)
+        if (found := named.search(sentence)) and _OVERRIDES.search(sentence)
     ]
+
+
+def _items(sentence: str, start: int) -> list[str]:
+    """Those that a reference lists from here on. With none, as for a range, it means all."""
+    is_list = _MARK.match(sentence[start:].lstrip()) and not _RANGE.search(sentence)
+    return _MARK.findall(sentence, start) if is_list else []
 
 
 def concerns(items: list[str], line: str) -> bool:
@@ -134,10 +140,10 @@ def concerns(items: list[str], line: str) -> bool:
 
 
 def in_plain_words(rule: str) -> str:
-    """A rule as one sentence. An NLI model follows "except", but no reference to a clause.
+    """An NLI model follows "except" and "however", but no reference to a clause.
 
     >>> in_plain_words("Do not: bring dogs. Clause 4.1 does not apply to guide dogs.")
     'Do not bring dogs, except for guide dogs.'
     """
-    joined = re.sub(r"(?<=\bnot): (?=[a-z])", " ", rule)
+    joined = re.sub(r"(?<=\bnot): (?=[a-z])", " ", _DESPITE.sub("However,", rule))
     return _NOT_APPLY.sub(lambda found: ", except for" if found[1] else ", except", joined)
