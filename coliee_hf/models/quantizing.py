@@ -23,8 +23,9 @@ class _Map(NamedTuple):
     def rounded(self, means: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """int8 weights, each output's step, and a bias that takes back what rounding adds."""
         # AVX2 adds the products of two neighbouring inputs in 16 bits, so their sum must fit too.
-        pairs = np.add.reduceat(self.weight, range(0, len(self.weight), 2))
-        step = abs(np.vstack([self.weight, pairs])).max(axis=0).clip(min=1e-12) / _LEVELS
+        pairs = self.weight[:-1:2] + self.weight[1::2]
+        largest = np.maximum(abs(self.weight).max(axis=0), abs(pairs).max(axis=0, initial=0))
+        step = largest.clip(min=1e-12) / _LEVELS
         rounded = np.rint(self.weight / step).astype(np.int8)
         return rounded, step, self.bias + means @ (self.weight - rounded * step)
 
