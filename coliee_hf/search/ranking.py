@@ -118,13 +118,14 @@ def as_cases(
         among = dict.fromkeys((pool.ids[row] for row in np.flatnonzero(allowed)), 0.0)
         whole = replace(whole, shortlist=dict.fromkeys(queries, among))
     own = {q for q, text in queries.items() if q in pool and pool[q].text == text.strip()}
+    scorer = _case_scorer(contents)
     run: Run = {}
     for split in (
         replace(whole.select(own), queries_in_pool=True),
         whole.select(query for query in queries if query not in own),
     ):
         if system is None:
-            found = _case_scorer(contents).score(split)
+            found = scorer.score(split)
         else:
             with keeping_scores():  # or each search would embed the collection again
                 found = system.scorer.ranked(system.prepared(split))
