@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import logging
+import os
 import sys
 import warnings
 from typing import Annotated, Any
@@ -22,6 +23,8 @@ from coliee_hf.portable.errors import ColieeError
 from coliee_hf.processes import is_main
 
 _VERBOSE = ("-v", "--verbose")
+_OBJECTS_PER_COLLECTION = 50_000
+"""At Python's 2,000, collecting garbage adds a second to importing torch and transformers."""
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -77,13 +80,16 @@ def _quieten(library: Any) -> None:
 
 
 def _exit_quickly() -> None:
-    """Spare Python a walk through all of torch's objects. Triton would report them as leaks."""
-    if "triton" not in sys.modules:
-        gc.freeze()
+    """Spare Python a second's walk through all of torch's objects."""
+    gc.freeze()
+    if "triton" in sys.modules:  # which would print those that are left as leaks
+        sys.stderr.flush()
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends in one message and exit status 1."""
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     atexit.register(_exit_quickly)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
