@@ -19,7 +19,9 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "again": interfaces.again,
     "calls": interfaces.calls,
     "tenfold": scale.tenfold,
-    "late-year": scale.late_year,
+    "late-task1": scale.late_task1,
+    "late-task2": scale.late_task2,
+    **{f"late-{t}": partial(scale.late_statute, t) for t in ("task3", "task4", "task3-joint")},
     **{task: partial(defaults.recipe, task) for task in TASKS},
 }
 

@@ -1,13 +1,16 @@
-"""Task 1 on more cases than the data has."""
+"""The default recipes on more queries and cases than the data has."""
 
+import re
+import shutil
 import string
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import cycle
 from pathlib import Path
 
 from benchmarks.timing import COLIEE, command, show
 from coliee_hf.data import load
-from coliee_hf.files import write_json
+from coliee_hf.files import read_json, read_text, write_json
 from coliee_hf.split import Corpus
 
 
@@ -21,10 +24,11 @@ def _write_copy(pool: Corpus, names: Iterable[str], copy: int, folder: Path) -> 
         (folder / f"{copy or ''}{name}.txt").write_text(text, encoding="utf-8")
 
 
-def _time(root: Path, what: str) -> None:
-    for recipe in ("task1-bm25", "task1"):
+def _time(root: Path, what: str, recipes: Sequence[str] = ("task1-bm25", "task1")) -> None:
+    for recipe in recipes:
         cost = command(*COLIEE, "run", recipe, "--data", root)
-        show(f"`{recipe}`, {what}", cost.seconds, f"{cost.gigabytes:.1f} GB")
+        note = f"{cost.processor_seconds:.0f} s of the processor, {cost.gigabytes:.1f} GB"
+        show(f"`{recipe}`, {what}", cost.seconds, note)
 
 
 def tenfold(data: Path) -> None:
@@ -41,7 +45,7 @@ def tenfold(data: Path) -> None:
             _time(root, f"{copies * len(pool):,} cases")
 
 
-def late_year(data: Path) -> None:
+def late_task1(data: Path) -> None:
     """Three copies of the labelled queries and their cases, and a test pool of its own."""
     year = load("task1", data)
     pool, gold = year.train.documents, year.train.gold | year.validation.gold
@@ -58,3 +62,31 @@ def late_year(data: Path) -> None:
         write_json(root / "task1_train_labels_2026.json", labels)
         write_json(root / "task1_test_no_labels_2026.json", [f"3{q}" for q in year.test.queries])
         _time(root, f"{3 * len(used):,} + {len(tested):,} cases, {len(labels):,} labelled queries")
+
+
+def late_task2(data: Path) -> None:
+    """As many queries as in 2026. Each fragment ends in its number, so no two share a score."""
+    labels_file = next(data.rglob("task2_train_labels*.json"))
+    given, labels = read_json(labels_file), {}
+    folders = sorted(labels_file.parent.glob("task2_train_files*/[0-9]*"))
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        for number, folder in zip(range(1, 1026), cycle(folders)):
+            copy = shutil.copytree(folder, root / "task2_train_files_2027" / f"{number:03}")
+            fragment = copy / "entailed_fragment.txt"
+            fragment.write_text(f"{read_text(fragment)} ({number})", encoding="utf-8")
+            labels[copy.name] = given[folder.name]
+        write_json(root / "task2_train_labels_2027.json", labels)
+        _time(root, f"{len(labels):,} queries", ["task2"])
+
+
+def late_statute(recipe: str, data: Path) -> None:
+    """The exams to 2026. Each added one is the longest, R01, with its name after each statement."""
+    exam = next(data.rglob("riteval_R01_*.xml"))
+    with tempfile.TemporaryDirectory() as scratch:
+        root = shutil.copytree(exam.parent.parent, Path(scratch, "statute"))
+        for name in ("R03", "R04", "R05", "R06", "R07"):
+            text = re.sub(r'id="R0?1-', f'id="{name}-', read_text(exam))
+            copy = root / exam.parent.name / exam.name.replace("R01", name)
+            copy.write_text(text.replace("</t2>", f" ({name})</t2>"), encoding="utf-8")
+        _time(root, "with five more exams", [recipe])
