@@ -10,8 +10,8 @@ from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
+import filelock  # which loads its classes, slowly, when one is first named
 import xxhash
-from filelock import FileLock, Timeout
 
 from coliee_hf.portable.errors import ColieeError
 from coliee_hf.processes import process_index
@@ -82,10 +82,10 @@ def building(lock: Path) -> Iterator[None]:
     """Be the one run that builds an entry. Waiting can take hours, so it is announced."""
     with ExitStack() as stack:
         try:
-            stack.enter_context(FileLock(lock, blocking=False))
-        except Timeout:
+            stack.enter_context(filelock.FileLock(lock, blocking=False))
+        except filelock.Timeout:
             log.warning("Waiting for another run, which holds %s.", lock)
-            stack.enter_context(FileLock(lock))
+            stack.enter_context(filelock.FileLock(lock))
         yield
 
 
@@ -143,7 +143,7 @@ def cached(
     try:
         with closing(sqlite3.connect(path, timeout=600, isolation_level=None)) as store:
             # Two runs that switch a new file to WAL at once fail, and do not wait for each other.
-            with FileLock(f"{path}.lock") if keep else nullcontext():
+            with filelock.FileLock(f"{path}.lock") if keep else nullcontext():
                 store.executescript(_SCHEMA)
             positions = {key: position for position, key in enumerate(keys)}
             known = {

@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock
+import filelock
 
 from coliee_hf.cache import digest_files
 from coliee_hf.files import read_json, write_json
@@ -76,7 +76,7 @@ def atomic_directory(
     """
     check_writable(out, kind, inputs=inputs)
     out.mkdir(parents=True, exist_ok=True)
-    with FileLock(out / _LOCK):
+    with filelock.FileLock(out / _LOCK):
         _move_in(out)
         draft = out / _DRAFT
         shutil.rmtree(draft, ignore_errors=True)
@@ -141,7 +141,7 @@ def own_folder(stem: Path, kind: Kind, identity: str, inputs: Iterable[Path] = (
 def recover(out: Path) -> Path:
     """Finish a move that a kill interrupted. Call it before reading an output folder."""
     if (out / _READY).exists():
-        with FileLock(out / _LOCK):
+        with filelock.FileLock(out / _LOCK):
             _move_in(out)
     return out
 
