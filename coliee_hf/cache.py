@@ -114,13 +114,41 @@ def mark_used(folder: Path) -> None:
 
 
 @contextmanager
-def keeping_scores(keep: bool = True) -> Iterator[None]:
-    """Keep scores on disk within this block. Outside one, nothing is written."""
-    token = _keeping.set(keep)
+def keeping_scores() -> Iterator[None]:
+    """Keep scores on disk within this block. Outside one, nothing is written.
+
+    A connection stays open meanwhile, as SQLite flushes to the disk whenever the last one closes.
+    """
+    with closing(_open_store(_store_path())):
+        token = _keeping.set(True)
+        try:
+            yield
+        finally:
+            _keeping.reset(token)
+
+
+def _store_path() -> Path:
+    return private_folder("scores") / f"{process_index()}.sqlite"
+
+
+@contextmanager
+def _blaming(path: Path | None) -> Iterator[None]:
     try:
         yield
-    finally:
-        _keeping.reset(token)
+    except sqlite3.Error as error:
+        raise ColieeError(f"{path}: {error}. This cache is safe to delete.") from error
+
+
+def _open_store(path: Path | None) -> sqlite3.Connection:
+    """With no path, it is in memory."""
+    with _blaming(path), ExitStack() as on_failure:
+        store = sqlite3.connect(path or ":memory:", timeout=600, isolation_level=None)
+        on_failure.callback(store.close)
+        # Two runs that switch a new file to WAL at once fail, and do not wait for each other.
+        with filelock.FileLock(f"{path}.lock") if path else nullcontext():
+            store.executescript(_SCHEMA)
+        on_failure.pop_all()
+    return store
 
 
 def is_keeping() -> bool:
@@ -138,28 +166,21 @@ def cached(
     resumes where it stopped, and a key that occurs twice is computed once. `keep` is false
     where the keys may not hold everything that the values depend on.
     """
-    keep = keep and is_keeping()
-    path = private_folder("scores") / f"{process_index()}.sqlite" if keep else ":memory:"
-    try:
-        with closing(sqlite3.connect(path, timeout=600, isolation_level=None)) as store:
-            # Two runs that switch a new file to WAL at once fail, and do not wait for each other.
-            with filelock.FileLock(f"{path}.lock") if keep else nullcontext():
-                store.executescript(_SCHEMA)
-            positions = {key: position for position, key in enumerate(keys)}
-            known = {
-                key: row[0]
-                for key in positions
-                for row in store.execute("SELECT value FROM scores WHERE key = ?", (key,))
-            }
-            store.execute("BEGIN IMMEDIATE")
-            store.executemany(_USE, ((key, int(time.time() // _DAY)) for key in positions))
-            store.execute("COMMIT")
-            if missing := [position for key, position in positions.items() if key not in known]:
-                for position, value in compute(missing):
-                    known[keys[position]] = value
-                    store.execute("REPLACE INTO scores VALUES (?, ?)", (keys[position], value))
-    except sqlite3.Error as error:
-        raise ColieeError(f"{path}: {error}. This cache is safe to delete.") from error
+    path = _store_path() if keep and is_keeping() else None
+    with _blaming(path), closing(_open_store(path)) as store:
+        positions = {key: position for position, key in enumerate(keys)}
+        known = {
+            key: row[0]
+            for key in positions
+            for row in store.execute("SELECT value FROM scores WHERE key = ?", (key,))
+        }
+        store.execute("BEGIN IMMEDIATE")
+        store.executemany(_USE, ((key, int(time.time() // _DAY)) for key in positions))
+        store.execute("COMMIT")
+        if missing := [position for key, position in positions.items() if key not in known]:
+            for position, value in compute(missing):
+                known[keys[position]] = value
+                store.execute("REPLACE INTO scores VALUES (?, ?)", (keys[position], value))
     return [known[key] for key in keys]
 
 

@@ -177,6 +177,19 @@ def test_two_runs_share_a_cache(tmp_path, monkeypatch):
     assert contents(tmp_path / "a")["submission.txt"] == contents(tmp_path / "b")["submission.txt"]
 
 
+def test_a_run_closes_its_cache_and_names_a_damaged_one(coliee, tmp_path, monkeypatch):
+    monkeypatch.setenv("COLIEE_CACHE", str(tmp_path / "cache"))
+    run = ["run", "task3-bm25", "--out", tmp_path / "out"]
+    assert coliee(*run).code == 0
+    assert not list(tmp_path.glob("cache/scores/*-wal"))
+    (store,) = tmp_path.glob("cache/scores/*.sqlite")
+    store.write_text("Not a database. " * 100)
+    failed = coliee(*run)
+    assert failed.code == 1 and f"{store}: " in failed.err and "safe to delete" in failed.err
+    store.unlink()
+    assert coliee(*run).code == 0
+
+
 def test_changed_files_miss_the_cache(coliee, tmp_path):
     root = shutil.copytree(SAMPLE / "statute", tmp_path / "data")
     code = root / "text/civil_code_en-1to724-2.txt"

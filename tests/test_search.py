@@ -295,7 +295,8 @@ def test_a_search_imports_no_heavy_library(agreements):
     code = (
         "import sys; from coliee_hf import Index\n"
         "assert Index.open(sys.argv[1]).search('Are pets allowed?')\n"
-        "assert not {'torch', 'transformers', 'pandas', 'scipy', 'sklearn'} & sys.modules.keys()"
+        "assert not {'torch', 'transformers', 'pandas', 'scipy', 'sklearn'} & sys.modules.keys()\n"
+        "assert 'multiprocessing.resource_tracker' not in sys.modules"  # which starts a process
     )
     subprocess.run([sys.executable, "-c", code, agreements], check=True)
 
