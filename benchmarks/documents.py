@@ -86,10 +86,13 @@ def main(aila: Path, work: Path) -> None:
 
     seconds("index", copies(work, 4), "--out", work / "large.index")
     count = len(Index.open(work / "large.index")._contents.passages or ())
-    question = ["search", work / "large.index", "Can a tenant be evicted without notice?"]
-    print(
-        f"| a search of {count:,} passages | {median(seconds(*question) for _ in range(9)):.2f} s |"
-    )
+    (work / "case.txt").write_text(case := max(split.queries.values(), key=len), encoding="utf-8")
+    for what, query in {
+        "a question": ["Can a tenant be evicted without notice?"],
+        f"a case of {len(case.split())} words": ["--file", work / "case.txt"],
+    }.items():
+        took = median(seconds("search", work / "large.index", *query) for _ in range(9))
+        print(f"| a search of {count:,} passages for {what} | {took:.2f} s |")
 
 
 if __name__ == "__main__":
