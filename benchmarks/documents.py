@@ -89,7 +89,7 @@ def main(aila: Path, work: Path) -> None:
     (work / "case.txt").write_text(case := max(split.queries.values(), key=len), encoding="utf-8")
     for what, query in {
         "a question": ["Can a tenant be evicted without notice?"],
-        f"a case of {len(case.split())} words": ["--file", work / "case.txt"],
+        f"a case of {len(case.split())} words": ["--file", str(work / "case.txt")],
     }.items():
         took = median(seconds("search", work / "large.index", *query) for _ in range(9))
         print(f"| a search of {count:,} passages for {what} | {took:.2f} s |")
